@@ -1,0 +1,18 @@
+"""Formal Concept Analysis for Orange. The names in `__all__`, here and in `core`, are public."""
+
+from ._lazy import lazy_getattr
+
+_MODULES = {
+    "Scale": "scaling",
+    "Scaling": "scaling",
+    "BooleanFactors": "factors",
+    "FactorExtend": "factors",
+    "FactorReplace": "factors",
+    "MFImputer": "impute",
+    "concept_precision_recall": "evaluation",
+    "IntervalHypothesisTreeLearner": "hypotheses",
+    "ConceptLattice": "lattice",
+}
+
+__all__ = list(_MODULES)
+__getattr__ = lazy_getattr(__name__, _MODULES)

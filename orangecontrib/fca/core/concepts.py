@@ -1,0 +1,105 @@
+"""All formal concepts of a context, or those with enough support."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from math import ceil
+from typing import Any
+
+import numpy as np
+
+from . import bitset
+from .close_by_one import CapExceeded, close_by_one
+from .context import Context, as_context
+from .limits import LimitError, TooManyConcepts
+from .progress import Callback, stage
+
+MAX_CONCEPTS = 5_000_000
+MAX_INTENT_BYTES = 2**29  # lowers the cap beyond 832 attributes
+MAX_ATTRIBUTES = 20_000  # the search keeps an intent for each attribute
+
+
+@dataclass(frozen=True, eq=False)
+class Concepts:
+    """Concepts, stored as packed intents. The top one is first; the order is reproducible."""
+
+    context: Context
+    packed_intents: np.ndarray
+    supports: np.ndarray
+
+    def __len__(self) -> int:
+        return len(self.supports)
+
+    def intents(self, indices: Any = slice(None)) -> np.ndarray:
+        """A Boolean row over the attributes for each of the chosen concepts (default: all)."""
+        return bitset.unpack(self.packed_intents[indices], self.context.n_attributes)
+
+    def extents(self, indices: Any = slice(None)) -> np.ndarray:
+        """A Boolean row over the objects for each of the chosen concepts (default: all)."""
+        intents = self.packed_intents[indices]
+        extents = self.context.extents_of(np.atleast_2d(intents))
+        return bitset.unpack(extents if intents.ndim == 2 else extents[0], self.context.n_objects)
+
+
+def find_concepts(
+    matrix: Any,
+    min_support: int = 0,
+    *,
+    max_concepts: int = MAX_CONCEPTS,
+    callback: Callback | None = None,
+) -> Concepts:
+    """Find the concepts of a Boolean matrix whose extents hold at least `min_support` rows.
+
+    At 0, both the top and the bottom concept are included. With more than `max_concepts`, raise
+    `TooManyConcepts`, which suggests a support that fits.
+
+    >>> len(find_concepts([[1, 0], [1, 1], [0, 1]]))
+    4
+    """
+    context = as_context(matrix)
+    check_support(min_support)
+    cap = _concept_cap(context, max_concepts)
+    report = stage(callback)
+    try:
+        return Concepts(context, *close_by_one(context, int(min_support), cap, report))
+    except CapExceeded:
+        pass
+    suggestion = _lowest_fitting(context, cap, int(min_support), 0.15, lambda _: report(1))
+    raise TooManyConcepts(cap, suggestion)
+
+
+def fitting_support(matrix: Any, max_concepts: int, callback: Callback | None = None) -> int:
+    """The lowest minimum support at which there are at most `max_concepts` concepts."""
+    context = as_context(matrix)
+    return _lowest_fitting(context, _concept_cap(context, max_concepts), -1, 0, stage(callback))
+
+
+def check_support(min_support: float) -> None:
+    if not (min_support >= 0 and float(min_support).is_integer()):
+        raise ValueError(f"min_support is a whole number of rows, 0 or more, not {min_support}.")
+
+
+def _concept_cap(context: Context, max_concepts: int) -> int:
+    if max_concepts < 1:
+        raise ValueError(f"max_concepts must be at least 1, not {max_concepts}.")
+    if context.n_attributes > MAX_ATTRIBUTES:
+        raise LimitError(
+            f"Concepts are found over at most {MAX_ATTRIBUTES:,} attributes, and there are "
+            f"{context.n_attributes:,}. Remove rare or unneeded columns."
+        )
+    return min(max_concepts, MAX_INTENT_BYTES // (8 * bitset.word_count(context.n_attributes)))
+
+
+def _lowest_fitting(
+    context: Context, cap: int, too_low: int, slack: float, report: Callable[[float], object]
+) -> int:
+    """A support that fits, at most a share `slack` above the lowest one that does."""
+    fits = context.n_objects  # only the top concept has them all
+    while fits - too_low > max(1, slack * min(fits, context.n_objects - fits)):
+        # A support that fits costs less to try than one that does not, so come from above.
+        support = min(max(ceil(fits / 2), (fits + too_low) // 2), fits - 1)
+        try:
+            close_by_one(context, support, cap, report)
+            fits = support
+        except CapExceeded:
+            too_low = support
+    return fits

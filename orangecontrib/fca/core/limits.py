@@ -1,0 +1,20 @@
+"""Refusals of input that is past a stated limit."""
+
+
+class LimitError(ValueError):
+    """The input is past a stated limit. The message says what to change."""
+
+
+class TooManyConcepts(LimitError):
+    """There are more concepts than `cap`; at `suggested_support` there are not."""
+
+    def __init__(self, cap: int, suggested_support: int) -> None:
+        super().__init__(cap, suggested_support)
+        self.cap = cap
+        self.suggested_support = suggested_support
+
+    def __str__(self) -> str:
+        return (
+            f"There are more than {self.cap:,} concepts. "
+            f"A minimum support of {self.suggested_support:,} rows would fit."
+        )

@@ -1,0 +1,28 @@
+import atexit
+import os
+import shutil
+import tempfile
+
+# Set before Qt and Orange load: tests need no screen and leave the user's settings alone.
+os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+_home = tempfile.mkdtemp(prefix="fca-tests-")
+atexit.register(shutil.rmtree, _home, ignore_errors=True)
+for _kind in ("CONFIG", "DATA", "CACHE"):
+    os.environ[f"XDG_{_kind}_HOME"] = os.path.join(_home, _kind.lower())
+if hasattr(os, "geteuid") and os.geteuid() == 0:
+    os.environ["QTWEBENGINE_DISABLE_SANDBOX"] = "1"  # it will not start as root otherwise
+
+import AnyQt.QtWebEngineWidgets  # noqa: E402, F401  (must precede the QApplication)
+from hypothesis import HealthCheck, settings  # noqa: E402
+from Orange.data import Table  # noqa: E402
+
+Table.LOCKING = True  # writing to an input table raises
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    max_examples=60,
+    suppress_health_check=[HealthCheck.too_slow],
+)
+settings.load_profile("seeded")

@@ -1,0 +1,137 @@
+"""Columns computed together from a table's features, so that models can convert raw rows."""
+
+import hashlib
+import threading
+from collections.abc import Sequence
+from copy import deepcopy
+from typing import Any
+
+import numpy as np
+import scipy.sparse as sp
+from Orange.data import DiscreteVariable, Domain, Instance, Table, Variable
+from Orange.data.util import SharedComputeValue
+
+
+class SharedTransform:
+    """A fitted map from the training features to a matrix, equal to others by content.
+
+    Subclasses implement `compute`, whose result for a row must not depend on other rows.
+    """
+
+    def __init__(self, features: Sequence[Variable], *content: Any) -> None:
+        """`content` is all that was fitted: arrays, and literals with a stable `repr`."""
+        self.source = Domain(features)
+        digest = hashlib.sha256(repr([getattr(f, "values", None) for f in features]).encode())
+        for part in content:
+            is_array = isinstance(part, np.ndarray)
+            digest.update(repr(part.shape if is_array else part).encode())
+            digest.update(part.tobytes() if is_array else b"")
+        self.digest = digest.digest()
+        self._last = threading.local()
+
+    def __init_subclass__(cls) -> None:
+        cls.InheritEq = True  # type: ignore[attr-defined]  # Orange looks for it on each class
+
+    def compute(self, features: Any) -> np.ndarray:
+        """Map a dense or sparse matrix with the columns of `source` to a dense one."""
+        raise NotImplementedError
+
+    def features_of(self, data: Table) -> Any:
+        """The matrix of `data` in the training columns, values remapped by name."""
+        own, given = self.source.attributes, data.domain.attributes
+        if len(own) == len(given) and all(a is b for a, b in zip(own, given, strict=True)):
+            return data.X  # `transform` would make a sparse matrix dense
+        return data.transform(self.source).X
+
+    def __call__(self, data: Table | Instance) -> np.ndarray:
+        if isinstance(data, Instance):
+            data = Table.from_list(data.domain, [data])
+        # Behind a learner's own preprocessors Orange asks once for each column, each time with
+        # a new copy of the same rows. Comparing them is far cheaper than computing again.
+        key = (data.domain, _cells(data))
+        last = self._last
+        if getattr(last, "key", (None,))[0] is not data.domain or last.key != key:
+            last.result = self._compute_table(data)
+            last.key = key
+        return last.result
+
+    def _compute_table(self, data: Table) -> np.ndarray:
+        features = self.features_of(data)
+        result = self.compute(features)
+        if self.source.attributes and not any(f in data.domain for f in self.source.attributes):
+            # Perhaps a foreign table. Orange reports unknowns, but would predict from zeros.
+            foreign = np.isnan(features.toarray() if sp.issparse(features) else features).all(1)
+            if foreign.any():
+                result = np.where(foreign[:, None], np.nan, result)
+        return result
+
+    def __eq__(self, other: object) -> bool:
+        return self is other or (
+            isinstance(other, SharedTransform)
+            and type(self) is type(other)
+            and self.digest == other.digest
+            and self.source == other.source
+        )
+
+    def __hash__(self) -> int:
+        return hash(self.digest)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_last"}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, _last=threading.local())
+
+
+def _cells(data: Table) -> list[Any]:
+    cells: list[Any] = [len(data)]
+    for part in (data.X, data.Y, data.metas):
+        if sp.issparse(part):
+            part = part.tocsr()
+            cells += [part.data.tobytes(), part.indices.tobytes(), part.indptr.tobytes()]
+        else:
+            # The bytes of an object array are addresses, which can be reused.
+            cells.append(part.tolist() if part.dtype == object else part.tobytes())
+    return cells
+
+
+class SharedColumn(SharedComputeValue):
+    """The `compute_value` of one column of a `SharedTransform`."""
+
+    def __init__(self, transform: SharedTransform, index: int, variable: Variable = None) -> None:
+        super().__init__(transform, variable)
+        self.index = index
+
+    def compute(self, data: Table | Instance, shared_data: np.ndarray) -> Any:
+        column = shared_data[:, self.index].astype(float)
+        return column[0] if isinstance(data, Instance) else column
+
+    def __eq__(self, other: object) -> bool:
+        return (
+            isinstance(other, SharedColumn)
+            and self.index == other.index
+            and self.compute_shared == other.compute_shared
+        )
+
+    def __hash__(self) -> int:
+        return hash((self.index, self.compute_shared))
+
+
+def boolean_variables(
+    transform: SharedTransform, names: Sequence[str], sparse: bool
+) -> list[DiscreteVariable]:
+    """A variable for each column of a transform whose result is Boolean."""
+    return [
+        DiscreteVariable(name, ("0", "1"), SharedColumn(transform, index), sparse=sparse)
+        for index, name in enumerate(names)
+    ]
+
+
+def with_features(data: Table, features: Sequence[Variable], matrix: Any) -> Table:
+    """A new table with the given features, and the classes, metas, weights and ids of `data`."""
+    table = data.transform(Domain([], data.domain.class_vars, data.domain.metas)).copy()
+    table.attributes = deepcopy(data.attributes)
+    with table.unlocked_reference():
+        table.domain = Domain(features, data.domain.class_vars, data.domain.metas)
+        table.X = matrix if sp.issparse(matrix) else np.require(matrix, float, ["O", "W"])
+    return table

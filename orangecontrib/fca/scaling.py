@@ -1,0 +1,164 @@
+"""Conceptual scaling: from a table with any features to a formal context."""
+
+import warnings
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from itertools import compress
+from typing import Any
+
+import numpy as np
+import scipy.sparse as sp
+from Orange.data import Table, Variable
+from Orange.data.util import get_unique_names_duplicates
+from Orange.preprocess import Preprocess
+
+from ._columns import Kind, column_kinds, stored_cells
+from ._derived import SharedTransform, boolean_variables, with_features
+from ._scales import ColumnScale, Scale, fit_scale
+from .core import bitset
+from .core.context import Context
+from .core.limits import LimitError
+from .core.progress import Callback, stage
+
+__all__ = ["Scale", "Scaling"]
+
+MAX_CELLS = 4 * 10**9  # of a packed context: 1 GB, held by rows and by columns
+MAX_DENSE_CELLS = 125 * 10**6  # 1 GB of floats; a larger Boolean table is made sparse
+
+
+class Scaling(Preprocess):
+    """Turn a table's features into Boolean attributes. Classes and metas are carried along.
+
+    negations
+        Give each Boolean column an attribute for its absence too.
+    scales
+        A `Scale`, or just its kind, for each named column.
+    categorical, numeric
+        The scale of the other columns of that type, unless they are Boolean.
+
+    A missing cell, or a category that the training rows lack, has no attribute `column=value`.
+
+    >>> len(Scaling()(Table("zoo")).domain.attributes)
+    21
+    """
+
+    def __init__(
+        self,
+        negations: bool = False,
+        *,
+        scales: Mapping[str, Scale | str] | None = None,
+        categorical: Scale | str = "nominal",
+        numeric: Scale | str = "intervals",
+    ) -> None:
+        self.negations = negations
+        self.scales = {name: _as_scale(scale) for name, scale in (scales or {}).items()} or None
+        self.categorical = categorical
+        self.numeric = numeric
+        _as_scale(categorical), _as_scale(numeric)  # refuse a misspelt kind now, not in a fold
+
+    def __call__(self, data: Table) -> Table:
+        return self._fit(data).table(data)
+
+    def _fit(self, data: Table, callback: Callback | None = None) -> "FittedScaling":
+        features, named = data.domain.attributes, self.scales or {}
+        if strays := [name for name in named if name not in data.domain]:
+            warnings.warn(f"The data has no column to scale named {strays}.", stacklevel=3)
+        defaults = {
+            Kind.CATEGORICAL: _as_scale(self.categorical),
+            Kind.NUMERIC: _as_scale(self.numeric),
+        }
+        report, fitted = stage(callback), []
+        for variable, kind, (rows, values) in zip(
+            features, column_kinds(data), stored_cells(data.X), strict=True
+        ):
+            scale = named.get(variable.name) or defaults.get(kind) or Scale("boolean")
+            if rows is not None and scale.kind not in ("boolean", "omit"):
+                values = np.bincount(rows, values, len(data))
+            fitted.append(fit_scale(scale, variable, kind, values, data, self.negations))
+            report(len(fitted) / len(features))
+        return FittedScaling(data, fitted)
+
+
+def _as_scale(scale: Scale | str) -> Scale:
+    return scale if isinstance(scale, Scale) else Scale(scale)
+
+
+class FittedScaling(SharedTransform):
+    """A scale for each feature of the training table."""
+
+    def __init__(self, data: Table, scales: Sequence[ColumnScale]) -> None:
+        content = [part for scale in scales for part in (scale.names, scale.cuts, scale.table)]
+        super().__init__(data.domain.attributes, *content)
+        self.scales = tuple(scales)
+        self.sparse = sp.issparse(data.X)
+        carried = [variable.name for variable in (*data.domain.class_vars, *data.domain.metas)]
+        names = [name for scale in scales for name in scale.names]
+        self.attribute_names = unique_names(names, carried)
+
+    @property
+    def reads_class(self) -> bool:
+        return any(scale.reads_class for scale in self.scales)
+
+    @cached_property
+    def variables(self) -> list[Variable]:
+        return boolean_variables(self, self.attribute_names, self.sparse)
+
+    def context(self, data: Table, callback: Callback | None = None) -> Context:
+        return self.context_of_features(self.features_of(data), callback)
+
+    def context_of_features(self, features: Any, callback: Callback | None = None) -> Context:
+        """Scale and pack a column at a time, so that a sparse matrix is never dense."""
+        n_objects, n_attributes = features.shape[0], len(self.attribute_names)
+        if n_objects * n_attributes > MAX_CELLS:
+            raise LimitError(
+                f"{n_objects:,} rows by {n_attributes:,} attributes is more than {MAX_CELLS:,} "
+                "cells. Sample the rows or leave columns out."
+            )
+        columns = np.empty((n_attributes, bitset.word_count(n_objects)), np.uint64)
+        report, start = stage(callback), 0
+        for scale, (rows, values) in zip(self.scales, stored_cells(features), strict=True):
+            block = stored = scale.attributes_of(values)
+            if rows is not None:
+                block = np.empty((len(stored), n_objects), bool)
+                block[:] = scale.attributes_of(np.zeros(1))
+                block[:, rows] = stored
+            columns[start : start + len(block)] = bitset.pack(block)
+            start += len(block)
+            report(start / max(n_attributes, 1))
+        return Context(columns, n_objects)
+
+    def compute(self, features: Any) -> np.ndarray:
+        return self.context_of_features(features).to_array()
+
+    def table(self, data: Table) -> Table:
+        """The table of Boolean attributes."""
+        return with_features(data, self.variables, table_matrix(self.context(data), self.sparse))
+
+    def count_gaps(self, data: Table) -> int:
+        """The number of missing cells, which have none of their column's attributes."""
+        columns = zip(self.scales, stored_cells(self.features_of(data)), strict=True)
+        return sum(int(np.isnan(values).sum()) for scale, (_, values) in columns if scale.has_gaps)
+
+    def describe(self, intent: np.ndarray) -> list[str]:
+        """The names of the attributes in a Boolean row."""
+        return list(compress(self.attribute_names, intent.tolist()))
+
+
+def fit_scaling(
+    scaling: Scaling | None, data: Table, callback: Callback | None = None
+) -> FittedScaling:
+    """Fit `scaling`, or the default one, to `data`."""
+    if scaling is not None and not isinstance(scaling, Scaling):
+        raise TypeError(f"scaling must be a Scaling or None, not {type(scaling).__name__}.")
+    return (scaling or Scaling())._fit(data, callback)
+
+
+def table_matrix(context: Context, sparse: bool) -> Any:
+    """A context as the X of a table."""
+    too_large = context.n_objects * context.n_attributes > MAX_DENSE_CELLS
+    return context.to_sparse() if sparse or too_large else context.to_array()
+
+
+def unique_names(names: Sequence[str], taken: Sequence[str]) -> list[str]:
+    """Number the names that repeat or are taken."""
+    return get_unique_names_duplicates([*taken, *names])[len(taken) :]

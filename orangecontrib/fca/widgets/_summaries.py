@@ -1,0 +1,12 @@
+"""How the status bar describes our own signal types."""
+
+from html import escape
+
+from orangewidget.utils.signals import PartialSummary, summarize
+
+from ..scaling import Scaling
+
+
+@summarize.register(Scaling)
+def _summarize_settings(settings: object) -> PartialSummary:
+    return PartialSummary("⚙", escape(repr(settings)))

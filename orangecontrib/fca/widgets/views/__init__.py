@@ -1,0 +1,1 @@
+"""Pictures and lists that the widgets show."""

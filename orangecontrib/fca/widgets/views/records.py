@@ -1,0 +1,170 @@
+"""A sortable list of results: factors, rules, concepts or columns."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from AnyQt.QtCore import QItemSelection, QItemSelectionModel, QModelIndex, QRectF, Qt, Signal
+from AnyQt.QtGui import QColor, QPainter
+from AnyQt.QtWidgets import (
+    QHeaderView,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QTableView,
+    QWidget,
+)
+from Orange.data import DiscreteVariable
+from Orange.widgets.utils.itemmodels import AbstractSortTableModel
+
+from .text import plain_tooltip
+
+_SHARES_ROLE = Qt.UserRole + 1
+
+
+@dataclass(frozen=True)
+class Column:
+    """One value for each record. Texts take the spare width; numbers align right."""
+
+    title: str
+    values: Sequence[Any] | np.ndarray
+    format: Callable[[Any], str] | str = "{}"
+    stretch: bool = False
+    class_var: DiscreteVariable | None = None  # if set, each value holds counts, drawn as a bar
+
+    def text(self, record: int) -> str:
+        value = self.values[record]
+        if self.class_var is not None:
+            counts = zip(self.class_var.values, value, strict=True)
+            return "\n".join(f"{name}: {count:,.10g}" for name, count in counts if count)
+        if isinstance(value, float) and np.isnan(value):
+            return ""
+        return self.format(value) if callable(self.format) else self.format.format(value)
+
+    def sort_keys(self) -> np.ndarray:
+        if self.class_var is None:
+            values = self.values
+            return values if isinstance(values, np.ndarray) else np.array(values, dtype=object)
+        counts = np.asarray(self.values)  # by majority class, then by its share
+        return counts.argmax(1) + counts.max(1) / np.maximum(counts.sum(1), 1e-12) / 2
+
+
+class _RecordsModel(AbstractSortTableModel):
+    columns: Sequence[Column] = ()
+
+    def set_columns(self, columns: Sequence[Column]) -> None:
+        self.beginResetModel()
+        self.columns = columns
+        self.resetSorting()
+        self.endResetModel()
+
+    def rowCount(self, parent: QModelIndex | None = None) -> int:
+        is_child = parent is not None and parent.isValid()
+        return len(self.columns[0].values) if self.columns and not is_child else 0
+
+    def columnCount(self, parent: QModelIndex | None = None) -> int:
+        return 0 if parent is not None and parent.isValid() else len(self.columns)
+
+    def headerData(self, section: int, orientation: Any, role: int = Qt.DisplayRole) -> Any:
+        if orientation == Qt.Horizontal and role == Qt.DisplayRole and section < len(self.columns):
+            return self.columns[section].title
+        return None
+
+    def data(self, index: QModelIndex, role: int = Qt.DisplayRole) -> Any:
+        column, record = self.columns[index.column()], self.mapToSourceRows(index.row())
+        if role == Qt.DisplayRole:
+            return column.text(record).replace("\n", ", ")
+        if role == Qt.ToolTipRole:
+            return plain_tooltip(column.text(record))
+        if role == Qt.TextAlignmentRole:
+            is_text = column.stretch or isinstance(column.values[record], str)
+            return (Qt.AlignLeft if is_text else Qt.AlignRight) | Qt.AlignVCenter
+        if role == _SHARES_ROLE and column.class_var is not None:
+            return list(zip(column.class_var.colors.tolist(), column.values[record], strict=True))
+        return None
+
+    def sortColumnData(self, column: int) -> np.ndarray:
+        return self.columns[column].sort_keys()
+
+    def _argsortData(self, data: np.ndarray, order: Any) -> np.ndarray:
+        if order == Qt.AscendingOrder:
+            return np.argsort(data, kind="stable")
+        return len(data) - 1 - np.argsort(data[::-1], kind="stable")[::-1]
+
+
+class _SharesDelegate(QStyledItemDelegate):
+    def initStyleOption(self, option: QStyleOptionViewItem, index: QModelIndex) -> None:
+        super().initStyleOption(option, index)
+        if index.data(_SHARES_ROLE) is not None:
+            option.text = ""
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: QModelIndex) -> None:
+        super().paint(painter, option, index)
+        shares = index.data(_SHARES_ROLE) or []
+        total = sum(count for _, count in shares)
+        bar = QRectF(option.rect).adjusted(4, 6, -4, -6)
+        left = bar.left()
+        for color, count in shares if total else []:
+            width = bar.width() * count / total
+            painter.fillRect(QRectF(left, bar.top(), width, bar.height()), QColor(*color))
+            left += width
+
+
+class RecordsView(QTableView):
+    """Records are addressed by their index in the columns, however the list is sorted."""
+
+    selection_changed = Signal()  # by the user; `set_columns` and `select` do not emit it
+
+    def __init__(self, parent: QWidget | None = None) -> None:
+        super().__init__(parent)
+        self._records = _RecordsModel(self)
+        self._quiet = False
+        self.setModel(self._records)
+        self.setItemDelegate(_SharesDelegate(self))
+        self.setSelectionBehavior(QTableView.SelectRows)
+        self.setSelectionMode(QTableView.ExtendedSelection)
+        self.setShowGrid(False)
+        self.setWordWrap(False)
+        self.setAlternatingRowColors(True)
+        self.verticalHeader().hide()
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 7)
+        self.horizontalHeader().setSortIndicator(-1, Qt.AscendingOrder)
+        self.horizontalHeader().setHighlightSections(False)
+        self.horizontalHeader().setResizeContentsPrecision(100)
+        self.setSortingEnabled(True)
+
+    def set_columns(self, columns: Sequence[Column] = ()) -> None:
+        """Show other records, unsorted and with none selected."""
+        header = self.horizontalHeader()
+        header.setSortIndicator(-1, Qt.AscendingOrder)
+        self._records.set_columns(columns)
+        for section, column in enumerate(columns):
+            mode = QHeaderView.Stretch if column.stretch else QHeaderView.ResizeToContents
+            header.setSectionResizeMode(section, mode)
+
+    def selected(self) -> list[int]:
+        spans = self.selectionModel().selection()
+        rows = {row for span in spans for row in range(span.top(), span.bottom() + 1)}
+        return sorted(int(self._records.mapToSourceRows(row)) for row in rows)
+
+    def select(self, records: Iterable[int]) -> None:
+        model, selection = self._records, QItemSelection()
+        for record in records:
+            row = int(model.mapFromSourceRows(record))
+            selection.select(model.index(row, 0), model.index(row, model.columnCount() - 1))
+        self._quiet = True
+        self.selectionModel().select(selection, QItemSelectionModel.ClearAndSelect)
+        self._quiet = False
+
+    def selectionChanged(self, selected: QItemSelection, deselected: QItemSelection) -> None:
+        super().selectionChanged(selected, deselected)
+        if not self._quiet:
+            self.selection_changed.emit()
+
+    def report_rows(self, limit: int = 100) -> list[list[str]]:
+        """The header and the first rows as shown, as plain text for `views.report`."""
+        model = self._records
+        rows = [[column.title for column in model.columns]]
+        for row in range(min(model.rowCount(), limit)):
+            rows.append([model.index(row, part).data() for part in range(model.columnCount())])
+        return rows

@@ -57,7 +57,7 @@ def find_concepts(
     """
     context = as_context(matrix)
     check_support(min_support)
-    cap = _concept_cap(context, max_concepts)
+    cap = concept_cap(context, max_concepts)
     report = stage(callback)
     try:
         return Concepts(context, *close_by_one(context, int(min_support), cap, report))
@@ -70,7 +70,7 @@ def find_concepts(
 def fitting_support(matrix: Any, max_concepts: int, callback: Callback | None = None) -> int:
     """The lowest minimum support at which there are at most `max_concepts` concepts."""
     context = as_context(matrix)
-    return _lowest_fitting(context, _concept_cap(context, max_concepts), -1, 0, stage(callback))
+    return _lowest_fitting(context, concept_cap(context, max_concepts), -1, 0, stage(callback))
 
 
 def check_support(min_support: float) -> None:
@@ -78,7 +78,7 @@ def check_support(min_support: float) -> None:
         raise ValueError(f"min_support is a whole number of rows, 0 or more, not {min_support}.")
 
 
-def _concept_cap(context: Context, max_concepts: int) -> int:
+def concept_cap(context: Context, max_concepts: int = MAX_CONCEPTS) -> int:
     if max_concepts < 1:
         raise ValueError(f"max_concepts must be at least 1, not {max_concepts}.")
     if context.n_attributes > MAX_ATTRIBUTES:

@@ -10,6 +10,8 @@ _MODULES = {
     "FactorReplace": "factors",
     "MFImputer": "impute",
     "concept_precision_recall": "evaluation",
+    "hide_and_complete": "evaluation",
+    "hide_cells": "evaluation",
     "IntervalHypothesisTreeLearner": "hypotheses",
     "ConceptLattice": "lattice",
 }

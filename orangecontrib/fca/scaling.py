@@ -136,7 +136,10 @@ class FittedScaling(SharedTransform):
 
     def count_gaps(self, data: Table) -> int:
         """The number of missing cells, which have none of their column's attributes."""
-        columns = zip(self.scales, stored_cells(self.features_of(data)), strict=True)
+        return self.count_gaps_of_features(self.features_of(data))
+
+    def count_gaps_of_features(self, features: Any) -> int:
+        columns = zip(self.scales, stored_cells(features), strict=True)
         return sum(int(np.isnan(values).sum()) for scale, (_, values) in columns if scale.has_gaps)
 
     def describe(self, intent: np.ndarray) -> list[str]:

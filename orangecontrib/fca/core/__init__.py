@@ -9,6 +9,7 @@ _MODULES = {
     "factorize": "factorization",
     "cover_relation": "covers",
     "canonical_basis": "basis",
+    "luxenburger_basis": "luxenburger",
 }
 
 __all__ = list(_MODULES)

@@ -24,6 +24,11 @@ def spelling(value: str) -> str:
     return value.strip().casefold()
 
 
+def true_codes(variable: Variable) -> list[int]:
+    """The codes of the values that mean "yes" in a categorical Boolean or mark column."""
+    return [code for code, value in enumerate(variable.values) if spelling(value) in TRUE_WORDS]
+
+
 def stored_cells(matrix: Any) -> Iterator[tuple[np.ndarray | None, np.ndarray]]:
     """For each column, its rows and their values. Other rows hold zero; None stands for all."""
     if sp.issparse(matrix):

@@ -10,7 +10,7 @@ import scipy.sparse as sp
 from Orange.data import ContinuousVariable, DiscreteVariable, Table
 from Orange.preprocess import PreprocessorList
 
-from ._columns import TRUE_WORDS, Kind, column_kinds, spelling
+from ._columns import Kind, column_kinds, true_codes
 from ._derived import with_features
 from ._matching import match_tables
 from ._scores import (
@@ -196,8 +196,7 @@ def _spelled_out(data: Table) -> Table:
     for variable in variables:
         variable.sparse = False
     for index in marks:
-        values = getattr(variables[index], "values", ())
-        crosses = [code for code, value in enumerate(values) if spelling(value) in TRUE_WORDS]
+        crosses = true_codes(variables[index]) if variables[index].is_discrete else []
         features[:, index] = np.isin(features[:, index], crosses)
         variables[index] = DiscreteVariable(variables[index].name, ("0", "1"))
     return with_features(data, variables, features)

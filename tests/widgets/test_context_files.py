@@ -1,0 +1,44 @@
+import os
+import tempfile
+
+import numpy as np
+from Orange.data import Table
+from Orange.widgets.data.owfile import OWFile
+from Orange.widgets.data.owsave import OWSave
+from Orange.widgets.tests.base import WidgetTest
+
+from tests.test_io import CEX, CONTEXT, CROSSES
+
+
+class TestOrangesWidgets(WidgetTest):
+    def setUp(self):
+        folder = tempfile.TemporaryDirectory()
+        self.addCleanup(folder.cleanup)
+        self.path = os.path.join(folder.name, "context.cex")
+
+    def open(self, text):
+        with open(self.path, "w", encoding="utf-8") as file:
+            file.write(text)
+        widget = self.create_widget(OWFile)
+        widget.add_path(self.path)
+        widget.source = widget.LOCAL_FILE
+        widget.load_data()
+        return widget
+
+    def test_file_lists_contexts_as_sheets(self):
+        widget = self.open(CEX.replace("</Context>", "</Context>" + CONTEXT))
+        self.assertEqual(widget.sheet_combo.count(), 2)
+        np.testing.assert_equal(self.get_output(widget.Outputs.data, widget).X, CROSSES)
+
+    def test_file_shows_the_line_of_an_error(self):
+        with self.assertLogs("Orange.widgets.data.owfile"):
+            widget = self.open(CEX[:-9])
+        self.assertIn("Line 8", str(widget.Error.unknown))
+
+    def test_save_data_points_to_conceptual_scaling(self):
+        widget = self.create_widget(OWSave)
+        self.send_signal(widget.Inputs.data, Table("iris"), widget=widget)
+        widget.filter = next(name for name in widget.get_filters() if ".cex" in name)
+        widget.filename = self.path
+        widget.save_file()
+        self.assertIn("Conceptual Scaling", str(widget.Error.general_error))

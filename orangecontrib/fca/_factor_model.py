@@ -1,0 +1,166 @@
+"""Fitted factors: their variables, the maps to and from them, and their description."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from Orange.data import ContinuousVariable, Domain, StringVariable, Table, Variable
+
+from ._derived import SharedTransform, boolean_variables, with_features
+from .core import bitset
+from .core.context import Context, as_context
+from .core.factorization import Factorization
+from .scaling import FittedScaling, table_matrix, unique_names
+
+NAME_LENGTH = 48  # of the attributes in a factor's name: about what a tree's node can show
+
+
+class FactorMap(SharedTransform):
+    """The map g from raw rows. It holds no extents, so saved models stay small."""
+
+    def __init__(self, scaling: FittedScaling, intents: np.ndarray) -> None:
+        super().__init__(scaling.source.attributes, scaling.digest, intents)
+        self.scaling = scaling
+        self.intents = intents
+
+    def context_of_features(self, features: Any) -> Context:
+        scaled = self.scaling.context_of_features(features)
+        return Context(scaled.extents_of(self.intents), scaled.n_objects)
+
+    def compute(self, features: Any) -> np.ndarray:
+        return self.context_of_features(features).to_array()
+
+
+class FactorModel:
+    """The factors of a table. Call it on any table with the same columns to get their values."""
+
+    def __init__(
+        self, domain: Domain, scaling: FittedScaling, factors: Factorization, reads_class: bool
+    ) -> None:
+        self._domain = domain
+        self._scaling = scaling
+        self._factors = factors
+        self._reads_class = reads_class
+
+    def __len__(self) -> int:
+        return len(self._factors)
+
+    @property
+    def object_factors(self) -> np.ndarray:
+        """A: training rows by factors."""
+        return self._factors.object_factors
+
+    @property
+    def factor_attributes(self) -> np.ndarray:
+        """B: factors by attributes."""
+        return self._factors.factor_attributes
+
+    @property
+    def attribute_names(self) -> list[str]:
+        return list(self._scaling.attribute_names)
+
+    @property
+    def intents(self) -> list[list[str]]:
+        """The names of each factor's attributes."""
+        return [self._scaling.describe(intent) for intent in self.factor_attributes]
+
+    @property
+    def coverage(self) -> float:
+        """The share of the training ones that the factors cover."""
+        return self._factors.coverage
+
+    @property
+    def lower_bound(self) -> int | None:
+        """No exact cover has fewer factors. Known only for `algorithm="fewest"`."""
+        return self._factors.lower_bound
+
+    def __call__(self, data: Table) -> Table:
+        """The map g: the table of factors, with the classes and metas of `data`."""
+        features = self._map.features_of(data)
+        if self._map.source.attributes and not _has_any(data, self._map.source, features):
+            raise ValueError("The table has none of the columns that the factors were found in.")
+        factors = self._map.context_of_features(features)
+        return with_features(data, self._variables, table_matrix(factors, self._scaling.sparse))
+
+    def inverse_transform(self, factors: Table) -> Table:
+        """The map h: from a table of these factors to the table of Boolean attributes."""
+        if not all(variable in factors.domain for variable in self._variables):
+            raise ValueError("The table lacks some of this model's factors.")
+        values = factors.transform(Domain(self._variables)).X
+        attributes = as_context(self._factors.inverse_transform(values))
+        matrix = table_matrix(attributes, self._scaling.sparse)
+        return with_features(factors, self._scaling.variables, matrix)
+
+    def describe(self, data: Table) -> Table:
+        """A row for each factor: its intent, its scores in training, and its rows in `data`."""
+        extents = self._map.context_of_features(self._map.features_of(data))
+        factors, intents = self._factors, self.intents
+        columns = {
+            "Rows": extents.supports,
+            "Attributes": [len(intent) for intent in intents],
+            "New coverage": factors.new_coverage,
+            "Cumulative coverage": np.cumsum(factors.new_coverage) / max(factors.n_ones, 1),
+            "Decision ability": factors.decision_ability,
+        }
+        if data.domain.has_discrete_class:
+            class_var = data.domain.class_var
+            classes = data.get_column(class_var)
+            for code, value in enumerate(class_var.values):
+                members = bitset.pack(classes == code)[None]
+                columns[f"{class_var.name}={value}"] = bitset.overlaps(extents.columns, members)
+        shares = ("Cumulative coverage", "Decision ability")
+        domain = Domain(
+            [ContinuousVariable(name, 3 if name in shares else 0) for name in columns],
+            metas=[StringVariable("Factor"), StringVariable("Intent")],
+        )
+        labels = [f"F{number}" for number in range(1, len(self) + 1)]
+        metas = np.array([labels, [", ".join(intent) for intent in intents]], object).T
+        table = Table.from_numpy(domain, np.column_stack(list(columns.values())), metas=metas)
+        table.name = "Factors"
+        table.attributes["intents"] = dict(zip(labels, intents, strict=True))
+        return table
+
+    def _cut(self, coverage: float, max_factors: int | None) -> "FactorModel":
+        factors = self._factors.cut(coverage, max_factors)
+        return FactorModel(self._domain, self._scaling, factors, self._reads_class)
+
+    def _rows_of(self, factors: Sequence[int]) -> np.ndarray:
+        """The training rows that have any of the factors."""
+        union = np.bitwise_or.reduce(self._factors._extents[list(factors)])
+        return np.flatnonzero(bitset.unpack(union, self._factors._shape[0]))
+
+    def _row_groups(self) -> np.ndarray:
+        """A number for each training row, shared by the rows that have the same factors."""
+        rows = bitset.transpose(self._factors._extents, self._factors._shape[0])
+        keys = rows.view(f"V{8 * rows.shape[1]}").ravel()
+        return np.unique(keys, return_inverse=True)[1]
+
+    @cached_property
+    def _map(self) -> FactorMap:
+        return FactorMap(self._scaling, self._factors._intents)
+
+    @cached_property
+    def _variables(self) -> list[Variable]:
+        intents = self.intents
+        names = [f"F{number}: {_abridged(intent)}" for number, intent in enumerate(intents, 1)]
+        taken = [variable.name for variable in (*self._domain.variables, *self._domain.metas)]
+        variables = boolean_variables(self._map, unique_names(names, taken), self._scaling.sparse)
+        for variable, intent in zip(variables, intents, strict=True):
+            variable.attributes["intent"] = ", ".join(intent)
+        return variables
+
+
+def _abridged(intent: Sequence[str]) -> str:
+    lengths = np.cumsum([len(name) + 2 for name in intent])
+    shown = max(int(np.searchsorted(lengths, NAME_LENGTH + 2, "right")), 1)
+    rest = f" and {len(intent) - shown} more" if shown < len(intent) else ""
+    # Tree Viewer reads a name as HTML and would swallow what follows "<", so use its look-alike.
+    return ", ".join(intent[:shown]).replace("<", "\N{MODIFIER LETTER LEFT ARROWHEAD}") + rest
+
+
+def _has_any(data: Table, source: Domain, features: Any) -> bool:
+    """Whether `data` holds, or can be converted to, any of the source's columns."""
+    if not len(data) or any(variable in data.domain for variable in source.attributes):
+        return True
+    return not isinstance(features, np.ndarray) or not np.isnan(features).all()

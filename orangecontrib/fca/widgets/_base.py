@@ -19,6 +19,8 @@ from . import _summaries  # noqa: F401  (must precede the signals of our own typ
 
 Job = Callable[[Callback], Any]
 
+GAPS = Msg("Missing cells: {:,}. Each has none of its column's attributes.")
+
 
 class BackgroundMixin(ConcurrentWidgetMixin):
     """Runs one job at a time off the GUI thread. The widget declares `Error.failed`.
@@ -30,6 +32,11 @@ class BackgroundMixin(ConcurrentWidgetMixin):
         """Cancel the running job and start `job(callback)`, which must not touch the widget."""
         self.Error.failed.clear()
         self.start(_run, job)
+
+    def cancel_job(self) -> None:
+        """Cancel the running job, and take back the last one's error."""
+        self.Error.failed.clear()
+        self.cancel()
 
     def on_failed(self) -> None:
         """Take back the outputs that the job would have replaced."""
@@ -80,7 +87,7 @@ class ScalingWidget(BackgroundWidget, openclass=True):
         scaling = Input("Scaling", Scaling, explicit=True)
 
     class Information(BackgroundWidget.Information):
-        gaps = Msg("Missing cells: {:,}. Each has none of its column's attributes.")
+        gaps = GAPS
 
     negations = Setting(False)
 

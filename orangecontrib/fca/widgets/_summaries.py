@@ -4,9 +4,11 @@ from html import escape
 
 from orangewidget.utils.signals import PartialSummary, summarize
 
+from ..factors import BooleanFactors
 from ..scaling import Scaling
 
 
+@summarize.register(BooleanFactors)
 @summarize.register(Scaling)
 def _summarize_settings(settings: object) -> PartialSummary:
     return PartialSummary("⚙", escape(repr(settings)))

@@ -1,0 +1,256 @@
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+from AnyQt.QtCore import QSize, Qt
+from AnyQt.QtWidgets import QGridLayout, QRadioButton, QSplitter
+from Orange.data import Table
+from Orange.widgets import gui
+from Orange.widgets.settings import Setting
+from Orange.widgets.utils.annotated_data import ANNOTATED_DATA_SIGNAL_NAME, create_annotated_table
+from Orange.widgets.widget import Msg, Output
+
+from .._factor_picture import MatrixPicture, matrix_picture
+from ..core.factorization import MAX_FACTORS
+from ..core.progress import Callback, stage
+from ..factors import BooleanFactors, FactorModel
+from ._base import ContextWidget
+from ._factor_text import ALGORITHM_NAMES, describe_result, describe_settings
+from .views.controls import add_choice
+from .views.factor_plots import FactorPlots
+from .views.records import Column, RecordsView
+from .views.report import report_items, report_records
+from .views.text import plain_label
+
+CURVE_LENGTH = 2_000  # factors found beyond the cut, so that it can be dragged
+EXACT, SHARE, NUMBER = "exact", "share", "number"
+
+
+@dataclass(frozen=True)
+class Found:
+    uncut: FactorModel
+    model: FactorModel
+    factors: Table
+    transformed: Table
+    picture: MatrixPicture
+    n_gaps: int
+
+
+def find(
+    data: Table, factorizer: BooleanFactors, uncut: FactorModel | None, callback: Callback
+) -> Found:
+    """A cut only shortens a greedy search, so `uncut` serves again if it is long enough."""
+    search = stage(callback, 0, 0.9)
+    if uncut is None:
+        algorithm, weight = factorizer.algorithm, factorizer.cover_weight
+        uncut = BooleanFactors(algorithm, weight, 1, CURVE_LENGTH, factorizer.scaling)(data, search)
+    if uncut.coverage < factorizer.coverage and len(uncut) < (factorizer.max_factors or np.inf):
+        uncut = factorizer(data, search)
+    model = uncut._cut(factorizer.coverage, factorizer.max_factors)
+    factors = model.describe(data)
+    callback(0.93)
+    transformed = model(data)
+    callback(0.96)
+    picture = matrix_picture(model, data)
+    return Found(uncut, model, factors, transformed, picture, model._scaling.count_gaps(data))
+
+
+class OWBooleanFactors(ContextWidget):
+    name = "Boolean Factors"
+    description = "Find a few formal concepts that cover the data, and use them as features."
+    icon = "icons/BooleanFactors.svg"
+    priority = 10
+    keywords = "boolean factors, fca, bmf, matrix factorization, grecon, grecond"
+
+    class Outputs:
+        factorizer = Output("Factorizer", BooleanFactors, dynamic=False)
+        factors = Output("Factors", Table, dynamic=False)
+        transformed_data = Output("Transformed Data", Table, default=True)
+        selected_data = Output("Selected Data", Table)
+        annotated_data = Output(ANNOTATED_DATA_SIGNAL_NAME, Table)
+
+    class Warning(ContextWidget.Warning):
+        seen_class = Msg(
+            "Transformed Data has seen the class: do not cross-validate it.\n"
+            "Send the Factorizer to Factor Extend/Replace, and use its Preprocessor."
+        )
+        no_ones = Msg("No row has any attribute, so there are no factors.")
+
+    class Information(ContextWidget.Information):
+        many_factors = Msg(
+            "There are more factors ({:,}) than attributes ({:,}).\n"
+            "That is usual at a low cover weight. For fewer, cut the curve or use Fewest factors."
+        )
+
+    settings_version = 1
+    algorithm = Setting("grecond")
+    cover_weight = Setting(1.0)
+    stop = Setting(EXACT)
+    coverage_percent = Setting(90)
+    max_factors = Setting(10)
+    selected_intents: list[list[str]] = Setting([], schema_only=True)
+    auto_commit = Setting(True)
+
+    graph_name = "plots.figure"
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.found: Found | None = None
+        self._uncut: FactorModel | None = None
+        self._inputs_changed = False
+        self._add_controls()
+        splitter = QSplitter(Qt.Vertical, childrenCollapsible=False)
+        self.plots = FactorPlots(splitter)
+        self.plots.cut_moved.connect(self._on_cut_moved)
+        self.list = RecordsView(splitter)
+        self.list.selection_changed.connect(self._on_selection_changed)
+        splitter.setSizes([380, 240])
+        self.mainArea.layout().addWidget(splitter)
+        self.recompute()
+
+    def sizeHint(self) -> QSize:
+        return QSize(1080, 680)
+
+    def _add_controls(self) -> None:
+        box = gui.vBox(self.controlArea, "Search")
+        self.algorithm_combo = add_choice(box, self, "algorithm", ALGORITHM_NAMES, self.recompute)
+        gui.doubleSpin(
+            box, self, "cover_weight", 0, 1, 0.1, decimals=2, label="Cover weight (w):",
+            callback=self.recompute, keyboardTracking=False, alignment=Qt.AlignRight,
+            tooltip="At 1, factors are chosen to cover the data.\n"
+            "At 0, they are chosen to tell the classes apart.",
+        )  # fmt: skip
+        self.add_negations_switch(box)
+
+        grid = QGridLayout()
+        box = gui.widgetBox(self.controlArea, "Stop at", orientation=grid)
+        labels = {EXACT: "Exact cover", SHARE: "Share of the ones:", NUMBER: "Number of factors:"}
+        self.stop_buttons = {}
+        for row, (stop, label) in enumerate(labels.items()):
+            button = self.stop_buttons[stop] = QRadioButton(label, checked=stop == self.stop)
+            button.clicked.connect(partial(self._set_stop, stop))
+            grid.addWidget(button, row, 0)
+        spins = [("coverage_percent", 100, SHARE), ("max_factors", MAX_FACTORS, NUMBER)]
+        for row, (setting, highest, stop) in enumerate(spins, 1):
+            spin = gui.spin(
+                None, self, setting, 1, highest, callback=partial(self._set_stop, stop),
+                keyboardTracking=False, alignment=Qt.AlignRight,
+            )  # fmt: skip
+            grid.addWidget(spin, row, 1)
+        self.controls.coverage_percent.setSuffix(" %")
+
+        self.summary = plain_label(gui.vBox(self.controlArea, "Result"))
+        gui.rubber(self.controlArea)
+        gui.auto_send(self.buttonsArea, self, "auto_commit")
+
+    @property
+    def factorizer(self) -> BooleanFactors:
+        return BooleanFactors(
+            self.algorithm,
+            self.cover_weight,
+            self.coverage_percent / 100 if self.stop == SHARE else 1.0,
+            self.max_factors if self.stop == NUMBER else None,
+            self.scaling,
+        )
+
+    def handleNewSignals(self) -> None:
+        self._inputs_changed = True
+        self.recompute()
+
+    def recompute(self) -> None:
+        self._uncut = None
+        self._show(None)
+        self._update()
+
+    def _set_stop(self, stop: str, *_: object) -> None:
+        self.stop = stop
+        self.stop_buttons[stop].setChecked(True)
+        self._update()
+
+    def _on_cut_moved(self, n_factors: int) -> None:
+        if (self.stop, self.max_factors) != (NUMBER, n_factors):
+            self.max_factors = n_factors
+            self._set_stop(NUMBER)
+
+    def _update(self) -> None:
+        if self.data is None:
+            self.cancel_job()
+            self.commit.now()
+        else:
+            self.run_job(partial(find, self.data, self.factorizer, self._uncut))
+
+    def on_done(self, found: Found) -> None:
+        self._uncut = found.uncut
+        self._show(found)
+        if self._inputs_changed:
+            self.commit.now()
+        else:
+            self.commit.deferred()
+
+    def on_failed(self) -> None:
+        self._show(None)
+        self.commit.now()
+
+    def _show(self, found: Found | None) -> None:
+        self.found = found
+        self.Warning.clear()
+        self.Information.clear()
+        if found is None:
+            self.summary.setText("No factors.")
+            self.list.set_columns()
+            self.plots.clear()
+            return
+        model, n_attributes = found.model, len(found.model.attribute_names)
+        self.summary.setText(describe_result(model))
+        self.Warning.seen_class(shown=model._reads_class)
+        self.Warning.no_ones(shown=not len(model))
+        self.Information.many_factors(len(model), n_attributes, shown=len(model) > n_attributes)
+        self.show_gaps(found.n_gaps)
+        self.list.set_columns(self._columns(found.factors))
+        wanted = set(map(tuple, self.selected_intents))
+        self.list.select(row for row, intent in enumerate(model.intents) if tuple(intent) in wanted)
+        uncut = found.uncut._factors
+        self.plots.show_curve(np.cumsum(uncut.new_coverage) / max(uncut.n_ones, 1), len(model))
+        self.plots.show_matrix(found.picture, self.list.selected())
+
+    def _columns(self, factors: Table) -> list[Column]:
+        columns = [
+            Column("Factor", np.arange(1, len(factors) + 1), "F{}"),
+            Column("Intent", factors.get_column("Intent"), stretch=True),
+            Column("Rows", factors.get_column("Rows"), "{:,.0f}"),
+            Column("New coverage", factors.get_column("New coverage"), "{:,.0f}"),
+        ]
+        if self.data is not None and self.data.domain.has_discrete_class:
+            class_var = self.data.domain.class_var
+            columns.append(Column("Decision", factors.get_column("Decision ability"), "{:.3f}"))
+            if class_var.values:
+                counts = factors.X[:, -len(class_var.values) :]
+                columns.append(Column("Class distribution", counts, class_var=class_var))
+        return columns
+
+    def _on_selection_changed(self) -> None:
+        if self.found is not None:
+            selected, intents = self.list.selected(), self.found.model.intents
+            self.selected_intents = [intents[row] for row in selected]
+            self.plots.show_matrix(self.found.picture, selected)
+            self.commit.deferred()
+
+    @gui.deferred
+    def commit(self) -> None:
+        self._inputs_changed = False
+        found, rows = self.found, np.empty(0, int)
+        data = self.data if found else None
+        if found is not None:
+            rows = found.model._rows_of(self.list.selected())
+        self.Outputs.factorizer.send(self.factorizer)
+        self.Outputs.factors.send(found and found.factors)
+        self.Outputs.transformed_data.send(found and found.transformed)
+        self.Outputs.selected_data.send(data[rows] if data is not None and len(rows) else None)
+        self.Outputs.annotated_data.send(create_annotated_table(data, rows))
+
+    def send_report(self) -> None:
+        report_items(self, "Settings", describe_settings(self.factorizer))
+        if self.found is not None:
+            report_items(self, "", [("Result", self.summary.text())])
+            self.report_plot()
+            report_records(self, "Factors", self.list)

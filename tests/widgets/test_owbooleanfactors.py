@@ -1,0 +1,93 @@
+from unittest.mock import patch
+
+import numpy as np
+from AnyQt.QtCore import QItemSelectionModel, Qt
+from Orange.data import Table
+from Orange.widgets.tests.base import WidgetTest
+
+from orangecontrib.fca import BooleanFactors, Scaling
+from orangecontrib.fca.widgets import owbooleanfactors
+from orangecontrib.fca.widgets.owbooleanfactors import OWBooleanFactors
+
+WAIT = 120_000  # allows for compiling
+
+
+class TestOWBooleanFactors(WidgetTest):
+    def setUp(self):
+        self.widget = self.create_widget(OWBooleanFactors)
+        self.zoo = Table("zoo")
+        self.send_signal(self.widget.Inputs.data, self.zoo, wait=WAIT)
+
+    def output(self, name, widget=None):
+        widget = widget or self.widget
+        return self.get_output(getattr(widget.Outputs, name), widget, wait=WAIT)
+
+    def click_row(self, row):
+        view = self.widget.list
+        flags = QItemSelectionModel.Select | QItemSelectionModel.Rows
+        view.selectionModel().select(view.model().index(row, 0), flags)
+
+    def test_outputs_match_the_script(self):
+        model = BooleanFactors()(self.zoo)
+        np.testing.assert_array_equal(self.output("transformed_data").X, model.object_factors)
+        assert len(self.output("factors")) == len(model)
+        assert self.output("selected_data") is None
+        assert self.widget.summary.text() == f"{len(model)} factors cover 100 % of 761 ones."
+        assert self.widget.Information.many_factors.is_shown()
+        assert not self.widget.Warning.seen_class.is_shown()
+
+    def test_dragging_the_cut(self):
+        self.output("factors")
+        self.widget.plots.cut.setValue(4.8)
+        self.widget.plots.cut.sigDragged.emit(self.widget.plots.cut)
+        assert len(self.output("factors")) == self.output("factorizer").max_factors == 5
+        assert self.widget.stop_buttons["number"].isChecked()
+        assert not self.widget.Information.many_factors.is_shown()
+
+    def test_share_beyond_the_curve(self):
+        with patch.object(owbooleanfactors, "CURVE_LENGTH", 3):
+            self.send_signal(self.widget.Inputs.data, self.zoo, wait=WAIT)
+            self.widget.controls.coverage_percent.setValue(80)
+            assert len(self.output("factors")) == len(BooleanFactors(coverage=0.8)(self.zoo)) > 3
+        assert self.output("factorizer").coverage == 0.8
+
+    def test_selection_survives_sorting_and_saving(self):
+        extents = self.output("transformed_data").X
+        self.widget.list.sortByColumn(2, Qt.DescendingOrder)
+        self.click_row(0)
+        expected = self.zoo.ids[extents[:, extents.sum(axis=0).argmax()] == 1]
+        np.testing.assert_array_equal(self.output("selected_data").ids, expected)
+        assert self.output("annotated_data").get_column("Selected").sum() == len(expected)
+        settings = self.widget.settingsHandler.pack_data(self.widget)
+        restored = self.create_widget(OWBooleanFactors, stored_settings=settings)
+        self.send_signal(restored.Inputs.data, self.zoo, widget=restored, wait=WAIT)
+        np.testing.assert_array_equal(self.output("selected_data", restored).ids, expected)
+
+    def test_low_weight_warns_or_refuses(self):
+        self.widget.controls.cover_weight.setValue(0)
+        assert self.output("factorizer").cover_weight == 0
+        assert self.widget.Warning.seen_class.is_shown()
+        self.send_signal(self.widget.Inputs.data, Table("housing"), wait=WAIT)
+        assert self.output("transformed_data") is None
+        assert "categorical class" in str(self.widget.Error.failed)
+        self.send_signal(self.widget.Inputs.data, None)
+        assert not self.widget.Error.active
+
+    def test_fewest_reports_its_bound(self):
+        self.widget.algorithm_combo.setCurrentText("Fewest factors")
+        assert len(self.output("factors")) <= 21
+        assert "exact cover" in self.widget.summary.text()
+
+    def test_scaling_input_replaces_the_switch(self):
+        self.widget.controls.negations.click()
+        assert self.output("factorizer").scaling.negations
+        scaling = Scaling(scales={"legs": "omit"})
+        self.send_signal(self.widget.Inputs.scaling, scaling, wait=WAIT)
+        assert self.output("factorizer").scaling is scaling
+        assert not self.widget.controls.negations.isEnabled()
+        assert not any("legs" in intent for intent in self.output("factors").get_column("Intent"))
+
+    def test_gaps_are_counted(self):
+        self.send_signal(self.widget.Inputs.data, Table("heart_disease"), wait=WAIT)
+        self.output("factors")
+        assert "Missing cells: 6." in str(self.widget.Information.gaps)

@@ -1,0 +1,341 @@
+import hashlib
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+from AnyQt.QtCore import QSize, Qt
+from AnyQt.QtWidgets import QFormLayout, QGridLayout, QRadioButton
+from Orange.data import Table
+from Orange.widgets import gui
+from Orange.widgets.settings import Setting
+from Orange.widgets.utils.annotated_data import ANNOTATED_DATA_SIGNAL_NAME, create_annotated_table
+from Orange.widgets.widget import Input, Msg, Output
+
+from .._columns import name_column, object_names
+from ..core.progress import Callback, stage
+from ..core.selection import count_concepts
+from ..lattice import ConceptLattice
+from ..scaling import Scaling, fit_scaling
+from ._base import ContextWidget
+from ._lattice_text import (
+    COUNTS,
+    FULL,
+    LABEL_MODES,
+    REDUCED,
+    counted,
+    label_lines,
+    summary,
+    tooltip,
+)
+from .views.controls import add_choice
+from .views.diagram import DiagramView
+from .views.diagram_geometry import Diagram
+from .views.report import report_items
+from .views.text import plain_label
+
+MAX_NODES = 3_000
+WHOLE_UP_TO, AUTOMATIC_TOP = 100, 30  # concepts
+NUMBERED_UP_TO = 50  # rows without names; more are counted, not listed
+FULL_NAMES = 40  # that a full label could hold
+AUTOMATIC, ALL, SUPPORT, STABILITY = "automatic", "all", "support", "stability"
+
+
+@dataclass(frozen=True)
+class Found:
+    lattice: ConceptLattice
+    total: int | None
+    places: np.ndarray
+    concepts: Table
+    objects: list[str]
+    own_attributes: list[list[str]]
+    own_objects: list[list[str]]
+    first_objects: list[list[str]]
+    n_gaps: int
+
+    @property
+    def fingerprint(self) -> str:
+        return hashlib.sha256(self.places.tobytes() + self.lattice.edges.tobytes()).hexdigest()
+
+
+def find(
+    data: Table, scaling: Scaling, mode: str, min_support: int, top: int, callback: Callback
+) -> Found:
+    fitted = fit_scaling(scaling, data, stage(callback, 0, 0.05))
+    context = fitted.context(data, stage(callback, 0.05, 0.1))
+    total = count_concepts(context, stage(callback, 0.1, 0.2))
+    build = partial(ConceptLattice, data, scaling, min_support, callback=stage(callback, 0.2, 0.6))
+    if mode == AUTOMATIC:
+        lattice = build(top=WHOLE_UP_TO)
+        if lattice.min_support > min_support:
+            fewer = build(top=AUTOMATIC_TOP)
+            lattice = fewer if len(fewer) >= AUTOMATIC_TOP // 3 else lattice  # ties can leave few
+    else:
+        lattice = build(top=MAX_NODES) if mode == ALL else build(top=top, by=mode)
+    concepts = lattice.to_table(callback=stage(callback, 0.6, 0.7))
+    places = lattice.layout(callback=stage(callback, 0.7, 0.95))
+    objects, first_objects = object_names(data), []
+    for concept in range(len(lattice)):
+        first_objects.append([objects[row] for row in lattice.extent(concept)[:FULL_NAMES]])
+        callback(0.95)
+    own = lattice.attribute_labels(), lattice.object_labels()
+    return Found(
+        lattice, total, places, concepts, objects, *own, first_objects, fitted.count_gaps(data)
+    )
+
+
+class OWConceptLattice(ContextWidget):
+    name = "Concept Lattice"
+    description = "Draw the line diagram of the formal concepts, and select their rows."
+    icon = "icons/ConceptLattice.svg"
+    priority = 70
+    keywords = "concept lattice, fca, hasse, line diagram, galois, iceberg, stability"
+
+    class Inputs(ContextWidget.Inputs):
+        factors = Input("Factors", Table, explicit=True)
+
+    class Outputs:
+        selected_data = Output("Selected Data", Table, default=True)
+        annotated_data = Output(ANNOTATED_DATA_SIGNAL_NAME, Table)
+        concepts = Output("Concepts", Table, dynamic=False)
+
+    class Warning(ContextWidget.Warning):
+        too_many = Msg("A diagram holds {:,} concepts, so the minimum support was raised to {:,}.")
+        rare_unranked = Msg("There are too many concepts to rank: those under {:,} rows were not.")
+        no_concepts = Msg("No concept has {:,} rows: the data has {:,}.")
+        not_factors = Msg("Factors takes the Factors output of Boolean Factors.")
+
+    class Information(ContextWidget.Information):
+        partial = Msg("{}")
+        factors_left_out = Msg("Factors that are not in the diagram: {:,} of {:,}.")
+
+    settings_version = 1
+    mode = Setting(AUTOMATIC)
+    n_frequent = Setting(50)
+    n_stable = Setting(30)
+    min_support = Setting(0, schema_only=True)
+    attribute_labels = Setting(REDUCED)
+    object_labels = Setting(REDUCED)
+    selected_intents: list[list[str]] = Setting([], schema_only=True)
+    moves: list[list[float]] = Setting([], schema_only=True)
+    moved_diagram = Setting("", schema_only=True)  # the fingerprint of the one they belong to
+    auto_commit = Setting(True)
+
+    graph_name = "view.figure"
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.found: Found | None = None
+        self.factors: Table | None = None
+        self._inputs_changed = False
+        self.view = DiagramView(self.mainArea, self._tooltip)
+        self.view.selection_changed.connect(self._on_selection_changed)
+        self.view.node_moved.connect(self._on_node_moved)
+        self.mainArea.layout().addWidget(self.view)
+        self._add_controls()
+        self._show(None)
+
+    def sizeHint(self) -> QSize:
+        return QSize(1180, 720)
+
+    def _add_controls(self) -> None:
+        grid = QGridLayout()
+        box = gui.vBox(self.controlArea, "Concepts")
+        gui.widgetBox(box, orientation=grid)
+        labels = {
+            AUTOMATIC: "As many as read well",
+            ALL: "All",
+            SUPPORT: "Most frequent:",
+            STABILITY: "Most stable:",
+        }
+        self.mode_buttons = {}
+        for row, (mode, label) in enumerate(labels.items()):
+            button = self.mode_buttons[mode] = QRadioButton(label, checked=mode == self.mode)
+            button.clicked.connect(partial(self._set_mode, mode))
+            grid.addWidget(button, row, 0, 1, 2 if row < 2 else 1)
+        spin = partial(gui.spin, None, self, keyboardTracking=False, alignment=Qt.AlignRight)
+        for row, setting, mode in (2, "n_frequent", SUPPORT), (3, "n_stable", STABILITY):
+            grid.addWidget(
+                spin(setting, 1, MAX_NODES, callback=partial(self._set_mode, mode)), row, 1
+            )
+        grid.addWidget(gui.widgetLabel(None, "Minimum support (rows):"), 4, 0)
+        grid.addWidget(spin("min_support", 0, 10**7 - 1, callback=self.recompute), 4, 1)
+        self.add_negations_switch(box)
+
+        form = QFormLayout(fieldGrowthPolicy=QFormLayout.AllNonFixedFieldsGrow)
+        box = gui.widgetBox(self.controlArea, "Labels", orientation=form)
+        self.label_combos = {}
+        for title, setting in ("Attributes:", "attribute_labels"), ("Objects:", "object_labels"):
+            holder = gui.hBox(None)
+            self.label_combos[setting] = add_choice(holder, self, setting, LABEL_MODES, self._draw)
+            form.addRow(title, holder)
+
+        box = gui.vBox(self.controlArea, "View")
+        row = gui.hBox(box)
+        button = partial(gui.button, autoDefault=False)
+        button(row, self, "Zoom in", lambda: self.view.zoom(1.4))
+        button(row, self, "Zoom out", lambda: self.view.zoom(1 / 1.4))
+        button(row, self, "Fit", lambda: self.view.fit())
+        self.reset_button = button(box, self, "Put dragged nodes back", self._reset_moves)
+
+        self.summary = plain_label(gui.vBox(self.controlArea, "Shown"))
+        gui.rubber(self.controlArea)
+        gui.auto_send(self.buttonsArea, self, "auto_commit")
+
+    @Inputs.factors
+    def set_factors(self, factors: Table | None) -> None:
+        self.factors = factors
+
+    def handleNewSignals(self) -> None:
+        self._inputs_changed = True
+        self.recompute()
+
+    def _set_mode(self, mode: str, *_: object) -> None:
+        self.mode = mode
+        self.mode_buttons[mode].setChecked(True)
+        self.recompute()
+
+    def recompute(self) -> None:
+        self._show(None)
+        if self.data is None:
+            self.cancel_job()
+            self.commit.now()
+        else:
+            top = self.n_stable if self.mode == STABILITY else self.n_frequent
+            self.run_job(partial(find, self.data, self.scaling, self.mode, self.min_support, top))
+
+    def on_done(self, found: Found) -> None:
+        self._show(found)
+        if self._inputs_changed:
+            self.commit.now()
+        else:
+            self.commit.deferred()
+
+    def on_failed(self) -> None:
+        self.commit.now()
+
+    def _show(self, found: Found | None) -> None:
+        self.found = found
+        self.Warning.clear()
+        self.Information.clear()
+        self.summary.setText("No concepts.")
+        if found is not None:
+            lattice = found.lattice
+            self.summary.setText(summary(lattice, found.total, self.mode == STABILITY))
+            self.Information.partial(self.summary.text(), shown=len(lattice) != found.total)
+            self.Warning.no_concepts(self.min_support, len(found.objects), shown=not len(lattice))
+            if lattice.min_support > self.min_support:
+                self.Warning.too_many(MAX_NODES, lattice.min_support, shown=self.mode == ALL)
+                self.Warning.rare_unranked(lattice.min_support, shown=self.mode == STABILITY)
+            self.show_gaps(found.n_gaps)
+        self._draw()
+
+    def _draw(self) -> None:
+        found = self.found
+        self.reset_button.setEnabled(False)
+        if found is None or not len(found.lattice):
+            self.view.show_diagram(None)
+            return
+        lattice, domain = found.lattice, found.lattice._data.domain
+        own = [list(map(bool, labels)) for labels in (found.own_attributes, found.own_objects)]
+        classes = []
+        if domain.has_discrete_class and domain.class_var.values:
+            colors = domain.class_var.colors.tolist()
+            classes = list(zip(domain.class_var.values, colors, strict=True))
+        labels = [
+            [lines(found, concept) for concept in range(len(lattice))]
+            for lines in (self._attribute_lines, self._object_lines)
+        ]
+        diagram = Diagram(
+            found.places, lattice.edges, lattice.supports, labels, self._tag_factors(lattice),
+            np.array(own), lattice._class_counts, classes,
+        )  # fmt: skip
+        self.view.show_diagram(diagram)
+        self.view.select({lattice.find(intent) for intent in self.selected_intents} - {None})
+        if self.moves and self.moved_diagram == found.fingerprint:
+            self.view.restore_moves(self.moves)
+            self.reset_button.setEnabled(True)
+
+    def _attribute_lines(self, found: Found, concept: int) -> list[str]:
+        if self.attribute_labels == REDUCED:
+            return label_lines(found.own_attributes[concept], 6)
+        if self.attribute_labels == FULL:
+            return label_lines(found.lattice.intent(concept), 10, 22)
+        if self.attribute_labels == COUNTS:
+            return [counted(len(found.lattice.intent(concept)), "attribute")]
+        return []
+
+    def _object_lines(self, found: Found, concept: int) -> list[str]:
+        lattice, own = found.lattice, found.own_objects[concept]
+        support = int(lattice.supports[concept])
+        if self.object_labels == FULL:
+            return label_lines(found.first_objects[concept], 10, 22, support)
+        if self.object_labels == COUNTS:
+            return [counted(support, "row")]
+        if self.object_labels != REDUCED:
+            return []
+        is_listed = name_column(lattice._data) is not None or len(found.objects) <= NUMBERED_UP_TO
+        if is_listed and (
+            len(lattice) == found.total or lattice.min_support == 1 == self.min_support
+        ):
+            return label_lines(own, 5)
+        # Reduced labels would not add up to the extents, because objects' own concepts are missing.
+        return [counted(support, "row")]
+
+    def _tag_factors(self, lattice: ConceptLattice) -> list[str]:
+        """For each concept, the factors that have its intent."""
+        tags = defaultdict(list)
+        if self.factors is not None:
+            intents = self.factors.attributes.get("intents")
+            if isinstance(intents, dict) and "Factor" in self.factors.domain:
+                labels = [label for label in self.factors.get_column("Factor") if label in intents]
+                for label in labels:
+                    tags[lattice.find(intents[label])].append(label)
+                self.Information.factors_left_out(
+                    len(tags[None]), len(labels), shown=bool(tags[None])
+                )
+            else:
+                self.Warning.not_factors()
+        return [", ".join(tags[concept]) for concept in range(len(lattice))]
+
+    def _tooltip(self, concept: int) -> str:
+        assert self.found is not None and self.view.drawing is not None
+        tag = self.view.drawing.diagram.tags[concept]
+        return tooltip(self.found.lattice, concept, self.found.objects, tag)
+
+    def _on_selection_changed(self) -> None:
+        if self.found is not None:
+            self.selected_intents = list(map(self.found.lattice.intent, self.view.selected))
+            self.commit.deferred()
+
+    def _on_node_moved(self) -> None:
+        if self.found is not None:
+            self.moves, self.moved_diagram = self.view.moves(), self.found.fingerprint
+            self.reset_button.setEnabled(True)
+
+    def _reset_moves(self) -> None:
+        self.moves = []
+        self._draw()
+
+    @gui.deferred
+    def commit(self) -> None:
+        self._inputs_changed = False
+        found, data = self.found, self.data if self.found else None
+        rows = found.lattice.extent(self.view.selected) if found else np.empty(0, int)
+        self.Outputs.selected_data.send(data[rows] if data is not None and len(rows) else None)
+        self.Outputs.annotated_data.send(create_annotated_table(data, rows))
+        self.Outputs.concepts.send(found and found.concepts)
+
+    def send_report(self) -> None:
+        if self.found is None:
+            return
+        items = [("Scaling", repr(self.scaling)), ("Shown", self.summary.text())]
+        if self.Information.factors_left_out.is_shown():
+            items.append(("Factors", str(self.Information.factors_left_out)))
+        items += [
+            ("Selected", ", ".join(self.found.lattice.intent(node)) or "∅")
+            for node in self.view.selected
+        ]
+        report_items(self, "", items)
+        if self.view.drawing is not None:
+            self.report_plot()

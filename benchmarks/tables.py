@@ -5,9 +5,11 @@ from pathlib import Path
 
 import numpy as np
 import Orange
+from Orange.classification import TreeLearner
 from Orange.data import Table
 
-from orangecontrib.fca import Scaling, workflows
+from orangecontrib.fca import Scaling
+from orangecontrib.fca.workflows._tables import tic_tac_toe
 
 CATEGORICAL_SIX = ("zoo", "breast-cancer", "tic-tac-toe", "vote", "kr-vs-kp", "mushroom")
 NUMERIC_EIGHT = (
@@ -16,7 +18,6 @@ NUMERIC_EIGHT = (
 _AT_HAND = (
     Path(Orange.__file__).parent / "datasets",
     Path(Orange.__file__).parent / "tests" / "datasets",
-    Path(workflows.__file__).parent,
 )
 
 
@@ -26,7 +27,7 @@ def load(name: str, folder: Path | None) -> Table | None:
         if (path := place / f"{name}.tab").exists():
             data = Table(str(path))
             return data[np.random.default_rng(0).permutation(len(data))]
-    return None
+    return tic_tac_toe() if name == "tic-tac-toe" else None
 
 
 def available(names: Iterable[str], folder: Path | None) -> Iterator[tuple[str, Table]]:
@@ -45,3 +46,8 @@ def complete_rows(data: Table) -> Table:
 def boolean_matrix(data: Table) -> np.ndarray:
     """The complete rows, with one attribute for each value that occurs."""
     return np.ascontiguousarray(Scaling(negations=True)(complete_rows(data)).X, bool)
+
+
+def orange_tree() -> TreeLearner:
+    """Orange's Tree at its widget's defaults, which differ from a script's."""
+    return TreeLearner(binarize=True, min_samples_leaf=2, min_samples_split=5, max_depth=100)

@@ -1,0 +1,138 @@
+"""Between a table's values and the cells that are factorized, in both directions."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from .latent import Checkpoint
+
+_FARTHEST = 1e6  # standard deviations; the squares of a new row's values must not overflow
+_LARGEST_RAW = 1e100
+
+
+class Feature(NamedTuple):
+    """What is known of a column beforehand."""
+
+    levels: np.ndarray | None = None  # if categorical, the number that each code stands for
+    steps: tuple[float, ...] = (1.0,)  # estimates keep the first one that divides all values
+
+
+@dataclass(frozen=True, eq=False)
+class ColumnCoding:
+    """Codes a column as a number, or if `width` exceeds 1, as the index of an indicator."""
+
+    width: int  # 0 if the column is not factorized
+    fallback: float  # the estimate where there is no factorization to ask
+    centre: float = 0.0
+    scale: float = 1.0
+    low: float = -np.inf
+    high: float = np.inf
+    step: float = 0.0
+    codes: np.ndarray | None = None  # those of a categorical column that can be estimated
+    numbers: np.ndarray | None = None  # the cell for each of its codes; NaN if unseen
+
+    def encode(self, values: np.ndarray) -> np.ndarray:
+        if self.numbers is not None:
+            is_code = (values >= 0) & (values < len(self.numbers))
+            return np.append(self.numbers, np.nan)[np.where(is_code, values, -1).astype(np.intp)]
+        with np.errstate(over="ignore"):
+            cells = values / self.scale - self.centre / self.scale
+        return np.where(np.isfinite(values), cells, np.nan)
+
+    def decode(self, estimates: np.ndarray) -> np.ndarray:
+        """The nearest values that the column can take."""
+        if self.codes is not None and self.numbers is not None:
+            cells = self.numbers[self.codes]
+            return self.codes[np.searchsorted((cells[1:] + cells[:-1]) / 2, estimates)]
+        with np.errstate(over="ignore"):
+            values = np.clip(estimates * self.scale + self.centre, self.low, self.high)
+        return np.round(values / self.step) * self.step + 0.0 if self.step else values
+
+
+@dataclass(frozen=True, eq=False)
+class Coding:
+    columns: tuple[ColumnCoding, ...]
+    bound: float
+
+    @property
+    def factorized(self) -> list[int]:
+        return [index for index, column in enumerate(self.columns) if column.width]
+
+    @property
+    def starts(self) -> np.ndarray:
+        widths = [column.width for column in self.columns if column.width]
+        return np.cumsum([0, *widths], dtype=np.int64)
+
+    def encode(self, matrix: np.ndarray, checkpoint: Checkpoint) -> np.ndarray:
+        """Infinite values and unseen categories say nothing of their row, so they become gaps."""
+        cells = np.empty((len(matrix), len(self.factorized)))
+        for feature, index in enumerate(self.factorized):
+            checkpoint()
+            cells[:, feature] = self.columns[index].encode(matrix[:, index].copy())
+        return np.clip(cells, -self.bound, self.bound, out=cells)
+
+
+def standard_coding(
+    matrix: np.ndarray, features: Sequence[Feature], checkpoint: Checkpoint
+) -> Coding:
+    """Indicators for categorical columns, and standardised numeric ones."""
+    columns = []
+    for values, feature in zip(matrix.T, features, strict=True):
+        checkpoint()
+        known = known_values(values, feature)
+        if not len(known) or known.min() == known.max():
+            columns.append(ColumnCoding(0, known[0] if len(known) else np.nan))
+        elif feature.levels is None:
+            limits = _limits(known, feature)
+            columns.append(ColumnCoding(1, np.nan, *mean_and_deviation(known), *limits))
+        else:
+            codes = np.flatnonzero(np.bincount(known.astype(np.intp)))
+            numbers = np.full(len(feature.levels), np.nan)
+            numbers[codes] = np.arange(len(codes))
+            columns.append(ColumnCoding(len(codes), np.nan, codes=codes, numbers=numbers))
+    return Coding(tuple(columns), _FARTHEST)
+
+
+def raw_coding(matrix: np.ndarray, features: Sequence[Feature], checkpoint: Checkpoint) -> Coding:
+    """The values as they are, as in the paper. The fallback is their global average."""
+    fields, counts, means = [], [], []
+    for values, feature in zip(matrix.T, features, strict=True):
+        checkpoint()
+        known, levels = known_values(values, feature), feature.levels
+        if levels is None:
+            low, high, step = _limits(known, feature) if len(known) else (-np.inf, np.inf, 0.0)
+            fields.append({"low": low, "high": high, "step": step})
+        else:
+            seen = known.astype(np.intp)
+            codes = np.unique(seen) if len(seen) else np.arange(len(levels))
+            fields.append({"codes": codes[np.argsort(levels[codes])], "numbers": levels})
+            known = levels[seen]
+        counts.append(len(known))
+        means.append(mean_and_deviation(known)[0] if len(known) else 0.0)
+    average = np.array([np.dot(np.divide(counts, sum(counts)), means) if any(counts) else np.nan])
+    columns = []
+    for own, count in zip(fields, counts, strict=True):
+        has_values = any(counts) and np.size(own.get("codes", 0)) > 0
+        fallback = ColumnCoding(0, np.nan, **own).decode(average)[0] if has_values else np.nan
+        columns.append(ColumnCoding(int(count > 0), float(fallback), **own))
+    return Coding(tuple(columns), _LARGEST_RAW)
+
+
+def known_values(values: np.ndarray, feature: Feature) -> np.ndarray:
+    values = values.copy()  # one strided read in place of several
+    if feature.levels is None:
+        return values[np.isfinite(values)]
+    return values[(values >= 0) & (values < len(feature.levels))]
+
+
+def mean_and_deviation(known: np.ndarray) -> tuple[float, float]:
+    """Safe for values whose squares would overflow or vanish."""
+    size = np.abs(known).max() or 1.0
+    return float((known / size).mean() * size), float((known / size).std() * size) or 1.0
+
+
+def _limits(known: np.ndarray, feature: Feature) -> tuple[float, float, float]:
+    steps = (step for step in feature.steps if (np.round(known / step) * step == known).all())
+    return float(known.min()), float(known.max()), next(steps, 0.0)

@@ -1,0 +1,65 @@
+"""Imports point down only: widgets, then the Orange API, then core."""
+
+import ast
+import sys
+from importlib.util import resolve_name
+from pathlib import Path
+
+import pytest
+
+import orangecontrib.fca
+
+PACKAGE = "orangecontrib.fca"
+ROOT = Path(orangecontrib.fca.__file__).parent
+CORE_MAY_USE = ("numpy", "scipy", "numba", "llvmlite", f"{PACKAGE}.core", f"{PACKAGE}._lazy")
+ONLY_FOR_WIDGETS = (
+    "AnyQt", "pyqtgraph", "orangewidget", "orangecanvas", "Orange.widgets", "Orange.canvas",
+    f"{PACKAGE}.widgets",
+)  # fmt: skip
+
+
+def imports(source, package):
+    for node in ast.walk(ast.parse(source)):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            module = resolve_name("." * node.level + (node.module or ""), package)
+            yield from (f"{module}.{alias.name}" for alias in node.names)
+
+
+def within(name, packages):
+    return any(f"{name}.".startswith(f"{package}.") for package in packages)
+
+
+def forbidden(source, package):
+    names = [n for n in imports(source, package) if not within(n, sys.stdlib_module_names)]
+    if within(package, [f"{PACKAGE}.core"]):
+        return [name for name in names if not within(name, CORE_MAY_USE)]
+    banned = () if within(package, [f"{PACKAGE}.widgets"]) else ONLY_FOR_WIDGETS
+    return [name for name in names if within(name, (*banned, "PyQt5", "PyQt6"))]
+
+
+def test_imports_point_down():
+    found = {
+        str(path): forbidden(
+            path.read_text(encoding="utf-8"),
+            ".".join([PACKAGE, *path.parent.relative_to(ROOT).parts]),
+        )
+        for path in ROOT.rglob("*.py")
+    }
+    assert len(found) > 50
+    assert {path: names for path, names in found.items() if names} == {}
+
+
+@pytest.mark.parametrize(
+    "source, layer",
+    [
+        ("from Orange.data import Table", ".core"),
+        ("from .. import scaling", ".core"),
+        ("from .widgets import views", ""),
+        ("from Orange import widgets", ".io"),
+        ("import PyQt6.QtCore", ".widgets"),
+    ],
+)
+def test_an_import_that_points_up_is_noticed(source, layer):
+    assert forbidden(source, PACKAGE + layer)

@@ -9,8 +9,8 @@ import scipy.sparse as sp
 from Orange.data import Table, Variable
 
 MARKS = ("x", "×", "✓")
-TRUE_WORDS = frozenset({"1", "1.0", "true", *MARKS})
-_BOOLEAN_VOCABULARIES = ({"0", "1"}, {"0.0", "1.0"}, {"false", "true"})
+TRUE_WORDS = frozenset({"1", "true", *MARKS})
+_BOOLEAN_VOCABULARIES = ({"0", "1"}, {"false", "true"})
 
 
 class Kind(Enum):
@@ -21,7 +21,11 @@ class Kind(Enum):
 
 
 def spelling(value: str) -> str:
-    return value.strip().casefold()
+    """One spelling for " True" and "true", and for "1.00" and "1"."""
+    try:
+        return {0.0: "0", 1.0: "1"}[float(value)]
+    except (ValueError, KeyError):
+        return value.strip().casefold()
 
 
 def true_codes(variable: Variable) -> list[int]:

@@ -1,7 +1,7 @@
 """Conceptual scales: how one column becomes Boolean attributes (Ganter and Wille, 1999)."""
 
 from collections.abc import Sequence
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, replace
 from math import isfinite
 
 import numpy as np
@@ -99,12 +99,16 @@ def fit_scale(
         return _boolean_scale(variable, kind, negations or scale.kind == "dichotomic")
     if variable.is_discrete:
         if scale.kind == "intervals" or scale.cuts is not None:
-            raise ValueError(f"Column '{variable.name}' is categorical, so it has no cut points.")
+            raise ValueError(
+                f"Column '{variable.name}' is categorical, so it has no cut points. "
+                "Give it another scale, or make it numeric."
+            )
         codes = np.unique(values[~np.isnan(values)]).astype(int)
         _check_count(variable, len(codes))
         bins = np.arange(len(variable.values))
         labels = [variable.values[code] for code in codes]
-        return _column_scale(_by_value(scale.kind, variable.name, labels, codes, bins), None, bins)
+        attributes = _by_value(scale.kind, _name(variable), labels, codes, bins)
+        return replace(_column_scale(attributes, None, bins), has_gaps=kind is not Kind.MARK)
     return _numeric_scale(scale, variable, values, data)
 
 
@@ -117,8 +121,8 @@ def _boolean_scale(variable: Variable, kind: Kind, negations: bool) -> ColumnSca
         cuts = np.array([0.0, 1.0])
         yes, no = np.arange(6) == 3, np.arange(6) == 1
         no[-1] = kind is Kind.MARK
-    attributes = {f"not {variable.name}": no} if negations else {}
-    attributes[variable.name] = yes
+    attributes = {f"not {_name(variable)}": no} if negations else {}
+    attributes[_name(variable)] = yes
     table = np.array(list(attributes.values()))
     return ColumnScale(tuple(attributes), cuts, table, has_gaps=kind is not Kind.MARK)
 
@@ -140,7 +144,7 @@ def _numeric_scale(
     _check_count(variable, len(cuts))
     bins = np.arange(2 * len(cuts) + 1)
     at_cut = bins[1::2]
-    name, labels = variable.name, [_number_text(variable, cut) for cut in cuts]
+    name, labels = _name(variable), [_number_text(variable, cut) for cut in cuts]
     below = [(f"{name} < {label}", bins < at) for label, at in zip(labels, at_cut, strict=True)]
     above = _by_value("ordinal", name, labels, at_cut, bins)
     if not len(cuts):
@@ -215,6 +219,10 @@ def _readable(cut: float, distinct: np.ndarray, is_time: bool) -> float:
         if np.searchsorted(distinct, rounded) == np.searchsorted(distinct, cut):
             return rounded
     return cut
+
+
+def _name(variable: Variable) -> str:
+    return variable.name.strip() or variable.name  # Orange keeps the spaces of a CSV header
 
 
 def _number_text(variable: Variable, number: float) -> str:

@@ -130,9 +130,10 @@ class FittedScaling(SharedTransform):
     def compute(self, features: Any) -> np.ndarray:
         return self.context_of_features(features).to_array()
 
-    def table(self, data: Table) -> Table:
-        """The table of Boolean attributes."""
-        return with_features(data, self.variables, table_matrix(self.context(data), self.sparse))
+    def table(self, data: Table, context: Context | None = None) -> Table:
+        """The table of Boolean attributes. Pass the `context` of `data` if it is at hand."""
+        matrix = table_matrix(context or self.context(data), self.sparse)
+        return with_features(data, self.variables, matrix)
 
     def count_gaps(self, data: Table) -> int:
         """The number of missing cells, which have none of their column's attributes."""

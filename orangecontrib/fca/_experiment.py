@@ -8,7 +8,7 @@ from itertools import product
 import numpy as np
 import scipy.sparse as sp
 from Orange.data import ContinuousVariable, DiscreteVariable, Table
-from Orange.preprocess import PreprocessorList
+from Orange.preprocess import Impute, PreprocessorList
 
 from ._columns import Kind, column_kinds, true_codes
 from ._derived import with_features
@@ -209,16 +209,19 @@ def _named(imputers: Mapping[str, Imputer] | Iterable[Imputer]) -> dict[str, Imp
         names, given = list(imputers), list(imputers.values())
     else:
         given = list(imputers)
-        names = [imputer_name(imputer) for imputer in given]
-    return {BASELINE: _mode_or_mean} | dict(zip(unique_names(names, [BASELINE]), given))  # noqa: B905
+        names = [_imputer_name(imputer) for imputer in given]
+    if any(isinstance(imputer, Scaling) for imputer in given):
+        raise ValueError("A Scaling is not an imputer. Give it as the scaling.")
+    names = [BASELINE, *unique_names(names, [BASELINE])]
+    return dict(zip(names, [_mode_or_mean, *given], strict=True))
 
 
-def imputer_name(imputer: Imputer) -> str:
+def _imputer_name(imputer: Imputer) -> str:
     if isinstance(imputer, PreprocessorList):
-        return " + ".join(map(imputer_name, imputer.preprocessors)) or "No imputation"
-    name = getattr(imputer, "__name__", type(imputer).__name__)
-    method = getattr(imputer, "method", None)  # of Orange's Impute
-    return f"{name} ({type(method).__name__})" if method is not None else name
+        return " + ".join(map(_imputer_name, imputer.preprocessors)) or "No imputation"
+    if isinstance(imputer, Impute):
+        return f"Impute ({type(imputer.method).__name__})"
+    return getattr(imputer, "__name__", type(imputer).__name__)
 
 
 def _mode_or_mean(data: Table) -> Table:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -49,8 +50,7 @@ def _match_rows(reference: Table, estimated: Table) -> tuple[np.ndarray, str]:
         )
     shared = np.isin(reference.ids, estimated.ids), np.isin(estimated.ids, reference.ids)
     if shared[0].any():  # two samples of one table: by position, different rows would be paired
-        alone = [[own[row] for row in np.flatnonzero(~s)] for own, s in zip(names, shared)]  # noqa: B905
-        raise _different_rows(*alone)
+        raise _different_rows(*(list(compress(names[side], ~shared[side])) for side in (0, 1)))
     return np.arange(len(reference)), "position"
 
 

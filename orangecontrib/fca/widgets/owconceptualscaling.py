@@ -1,0 +1,284 @@
+"""Conceptual Scaling: choose how each column becomes Boolean attributes."""
+
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+from AnyQt.QtCore import QSize, Qt
+from AnyQt.QtWidgets import QSplitter
+from Orange.data import Table, Variable
+from Orange.widgets import gui
+from Orange.widgets.settings import Setting
+from Orange.widgets.utils.sql import check_sql_input
+from Orange.widgets.widget import Input, Msg, Output
+
+from .._columns import Kind, column_kinds, object_names
+from ..core.context import Context
+from ..core.progress import Callback, stage
+from ..scaling import FittedScaling, Scaling, fit_scaling
+from ._base import GAPS, BackgroundWidget
+from ._scale_editor import DEFAULT, Choice, ScaleEditor, describe, to_scale
+from .views.cross_table import CrossTable
+from .views.records import Column, RecordsView
+from .views.report import report_items, report_records
+from .views.text import plain_label
+
+
+class _Scaled(NamedTuple):
+    scaling: Scaling
+    fitted: FittedScaling
+    context: Context
+    table: Table
+    objects: list[str]
+    n_gaps: int
+
+
+def _scale(scaling: Scaling, data: Table, callback: Callback) -> _Scaled:
+    fitted = fit_scaling(scaling, data, stage(callback, 0, 0.5))
+    context = fitted.context(data, stage(callback, 0.5, 0.9))
+    table = fitted.table(data, context)
+    return _Scaled(scaling, fitted, context, table, object_names(data), fitted.count_gaps(data))
+
+
+class OWConceptualScaling(BackgroundWidget):
+    name = "Conceptual Scaling"
+    description = "Turn columns of any type into the Boolean attributes of a formal context."
+    icon = "icons/ConceptualScaling.svg"
+    priority = 5
+    keywords = "conceptual scaling, fca, context, cross table, binarize, nominal, ordinal, one-hot"
+
+    class Inputs:
+        data = Input("Data", Table)
+
+    class Outputs:
+        data = Output("Data", Table, default=True)
+        scaling = Output("Scaling", Scaling, dynamic=False)
+
+    class Information(BackgroundWidget.Information):
+        gaps = GAPS
+
+    class Warning(BackgroundWidget.Warning):
+        no_features = Msg("The data has no features. Check the columns' types and roles in File.")
+        no_attributes = Msg("These scales give no attributes.")
+        reads_class = Msg(
+            "Cut points by entropy have seen the class.\n"
+            "To evaluate a model, give Test and Score the Scaling output and the unscaled data."
+        )
+
+    settings_version = 1
+    negations = Setting(False)
+    categorical = Setting({**DEFAULT, "kind": "nominal"})
+    numeric = Setting({**DEFAULT, "kind": "intervals"})
+    # By column name. Each also holds "type", and applies only to a column of that type.
+    choices = Setting({}, schema_only=True)
+    selection = Setting([], schema_only=True)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.data: Table | None = None
+        self._kinds: list[Kind] = []
+        self._scaled: _Scaled | None = None
+
+        box = gui.vBox(self.controlArea, "Default Scales")
+        self.categorical_editor = ScaleEditor(box, "Categorical:")
+        self.categorical_editor.show_choice(self.categorical, False, {"default", "intervals"})
+        self.numeric_editor = ScaleEditor(box, "Numeric:")
+        self.numeric_editor.show_choice(self.numeric, True, {"default"})
+        for editor in (self.categorical_editor, self.numeric_editor):
+            editor.edited.connect(self._on_default_edited)
+        gui.checkBox(
+            box, self, "negations", "Add negations of Boolean columns", callback=self.recompute
+        )
+        box = gui.vBox(self.controlArea, "Selected Columns")
+        self.editor = ScaleEditor(box, "Scale:")
+        self.editor.kind.setToolTip(
+            "An ordinal scale follows the order of a categorical column's values.\n"
+            "Edit Domain changes that order."
+        )
+        self.editor.edited.connect(self._on_columns_edited)
+        gui.rubber(self.controlArea)
+        self.reset_button = gui.button(
+            self.controlArea, self, "Reset All Columns to Default", self._reset, autoDefault=False
+        )
+
+        self.column_list, self.preview = RecordsView(), CrossTable()
+        self.column_list.selection_changed.connect(self._on_selection_changed)
+        splitter = QSplitter(Qt.Vertical, childrenCollapsible=False)
+        splitter.addWidget(self.column_list)
+        box = gui.vBox(None)
+        self.summary = plain_label(box)
+        box.layout().addWidget(self.preview)
+        splitter.addWidget(box)
+        splitter.setSizes([200, 380])
+        self.mainArea.layout().addWidget(splitter)
+        self.set_data(None)
+
+    def sizeHint(self) -> QSize:
+        return QSize(900, 620)
+
+    @property
+    def _features(self) -> tuple[Variable, ...]:
+        return () if self.data is None else self.data.domain.attributes
+
+    @Inputs.data
+    @check_sql_input
+    def set_data(self, data: Table | None) -> None:
+        self.data = data
+        self._kinds = [] if data is None else column_kinds(data)
+        self.recompute()
+        self._show_editor()
+
+    def _choice_of(self, variable: Variable) -> Choice:
+        choice = self.choices.get(variable.name, {})
+        return choice if choice.get("type") == _type_of(variable) else DEFAULT
+
+    def _scaling(self) -> Scaling:
+        # Without data the workflow's choices still hold: they are for the tables downstream.
+        chosen = self.choices
+        if self.data is not None:
+            chosen = {variable.name: self._choice_of(variable) for variable in self._features}
+        scales = {
+            name: to_scale(c, c["type"] != "categorical", f"'{name}'", c["type"] == "time")
+            for name, c in chosen.items()
+            if c["kind"] != "default"
+        }
+        numeric = to_scale(self.numeric, True, "numeric columns")
+        return Scaling(
+            self.negations, scales=scales, categorical=self.categorical["kind"], numeric=numeric
+        )
+
+    def recompute(self) -> None:
+        self.cancel_job()
+        self.Information.clear()
+        self.Warning.clear()
+        self._scaled = None
+        self.reset_button.setEnabled(bool(self.choices))
+        self._show_columns()
+        try:
+            scaling = self._scaling()
+        except ValueError as error:
+            self.on_exception(error)
+            return
+        if self.data is None:
+            self.Outputs.data.send(None)
+            self.Outputs.scaling.send(scaling)
+        else:
+            self.run_job(partial(_scale, scaling, self.data))
+
+    def on_done(self, result: _Scaled) -> None:
+        self._scaled = result
+        self._show_columns()
+        self.Information.gaps(result.n_gaps, shown=result.n_gaps > 0)
+        self.Warning.reads_class(shown=result.fitted.reads_class)
+        if not result.context.n_attributes:
+            (self.Warning.no_attributes if self._features else self.Warning.no_features)()
+        self.Outputs.data.send(result.table)
+        self.Outputs.scaling.send(result.scaling)
+
+    def on_failed(self) -> None:
+        self.Outputs.data.send(None)
+        self.Outputs.scaling.send(None)
+
+    def _on_default_edited(self) -> None:
+        self.categorical = self.categorical_editor.choice()
+        self.numeric = self.numeric_editor.choice()
+        self.recompute()
+
+    def _on_columns_edited(self) -> None:
+        choice, choices = self.editor.choice(), dict(self.choices)
+        for index in self.column_list.selected():
+            variable = self._features[index]
+            choices[variable.name] = {**choice, "type": _type_of(variable)}
+        self.choices = {name: each for name, each in choices.items() if each["kind"] != "default"}
+        self.recompute()
+
+    def _reset(self) -> None:
+        self.choices = {}
+        self.recompute()
+        self._show_editor()
+
+    def _on_selection_changed(self) -> None:
+        self.selection = [self._features[index].name for index in self.column_list.selected()]
+        self._show_editor()
+        self._show_preview()
+
+    def _show_editor(self) -> None:
+        selected = [self._features[index] for index in self.column_list.selected()]
+        choices = [{**self._choice_of(variable), "type": None} for variable in selected]
+        agree = all(choice == choices[0] for choice in choices)
+        is_numeric = [variable.is_continuous for variable in selected]
+        without = set() if all(is_numeric) else {"intervals"}
+        self.editor.show_choice(choices[0] if choices and agree else None, any(is_numeric), without)
+        self.editor.setEnabled(bool(selected))
+
+    def _describe(self, variable: Variable, kind: Kind) -> str:
+        choice = self._choice_of(variable)
+        if choice["kind"] != "default":
+            is_cut = variable.is_continuous and not (
+                kind in (Kind.BOOLEAN, Kind.MARK) and choice["kind"] == "dichotomic"
+            )
+            return describe(choice, is_cut)
+        if kind in (Kind.BOOLEAN, Kind.MARK):
+            return "Default: " + ("with its negation" if self.negations else "as it is")
+        default = self.numeric if kind is Kind.NUMERIC else self.categorical
+        text = describe(default, kind is Kind.NUMERIC)
+        return f"Default: {text[0].lower()}{text[1:]}"
+
+    def _show_columns(self) -> None:
+        features, view = self._features, self.column_list
+        counts = np.full(len(features), np.nan)
+        if self._scaled is not None:
+            counts[:] = [len(scale.names) for scale in self._scaled.fitted.scales]
+        types = [
+            "Boolean" if kind in (Kind.BOOLEAN, Kind.MARK) else _type_of(variable)
+            for variable, kind in zip(features, self._kinds, strict=True)
+        ]
+        # Editing a scale must not lose the user's place in a long list.
+        header, position = view.horizontalHeader(), view.verticalScrollBar().value()
+        order = header.sortIndicatorSection(), header.sortIndicatorOrder()
+        view.set_columns(
+            [
+                Column("Column", [variable.name for variable in features], stretch=True),
+                Column("Type", types),
+                Column("Scale", list(map(self._describe, features, self._kinds))),
+                Column("Attributes", counts, "{:,.0f}"),
+            ]
+        )
+        if features and order[0] >= 0:
+            view.sortByColumn(*order)
+        selected = set(self.selection)
+        view.select(index for index, variable in enumerate(features) if variable.name in selected)
+        view.verticalScrollBar().setValue(position)
+        self._show_preview()
+
+    def _show_preview(self) -> None:
+        if (scaled := self._scaled) is None:
+            self.summary.clear()
+            self.preview.show_context()
+            return
+        context, names = scaled.context, scaled.fitted.attribute_names
+        text = f"Objects: {context.n_objects:,}. Attributes: {context.n_attributes:,}."
+        if selected := self.column_list.selected():
+            counts = [len(scale.names) for scale in scaled.fitted.scales]
+            shown = np.flatnonzero(np.repeat(np.isin(range(len(counts)), selected), counts))
+            context = Context(context.columns[shown], context.n_objects)
+            names = [names[index] for index in shown]
+            text += f" From the selected columns, and shown here: {len(shown):,}."
+        self.summary.setText(text)
+        self.preview.show_context(context, scaled.objects, names)
+
+    def send_report(self) -> None:
+        items = [
+            ("Categorical columns", describe(self.categorical, False)),
+            ("Numeric columns", describe(self.numeric, True)),
+            ("Negations of Boolean columns", "yes" if self.negations else "no"),
+        ]
+        if self._scaled is not None:
+            context = self._scaled.context
+            items.append(("Objects × attributes", f"{context.n_objects} × {context.n_attributes}"))
+        report_items(self, "Scales", items)
+        report_records(self, "Columns", self.column_list)
+
+
+def _type_of(variable: Variable) -> str:
+    return "categorical" if variable.is_discrete else "time" if variable.is_time else "numeric"

@@ -1,0 +1,64 @@
+"""Tests and hypotheses in words. Numbers are written in full, so that rules hold as written."""
+
+from collections.abc import Sequence
+from datetime import datetime, time, timedelta, timezone
+
+from Orange.data import Variable
+
+from .core.intervals.patterns import Interval
+from .core.intervals.rules import Clause
+
+_EPOCH = datetime(1970, 1, 1, tzinfo=timezone.utc)
+_LAST_SECOND = 2.5e11  # Python's dates end with the year 9999
+_FIRST_SECOND = -6.2e10
+
+
+def number_text(variable: Variable, value: float) -> str:
+    is_moment = variable.is_time and (variable.have_date or variable.have_time)
+    if not is_moment or not _FIRST_SECOND < value < _LAST_SECOND:
+        return repr(float(value)).removesuffix(".0")
+    moment = (_EPOCH + timedelta(seconds=value)).astimezone(variable.timezone)
+    if not variable.have_date and 0 <= value < 86400:
+        return moment.time().isoformat()
+    if not variable.have_time and moment.time() == time():
+        return moment.date().isoformat()
+    return moment.replace(tzinfo=None).isoformat(" ")
+
+
+def category_names(variable: Variable, categories: frozenset[int]) -> str:
+    return ", ".join(variable.values[index] for index in sorted(categories))
+
+
+def interval_text(test: Interval, variable: Variable) -> str:
+    name = variable.name
+    if not test.has_values:
+        return f"{name} is missing"
+    if test.categories is not None:
+        others = frozenset(range(len(variable.values))) - test.categories
+        is_negated = len(others) < len(test.categories)
+        named = others if is_negated else test.categories
+        names = category_names(variable, named)
+        if not named:
+            text = f"{name} is known"
+        elif len(named) == 1:
+            text = f"{name} {'≠' if is_negated else '='} {names}"
+        else:
+            text = f"{name} {'not in' if is_negated else 'in'} {{{names}}}"
+    else:
+        low, high = number_text(variable, test.low), number_text(variable, test.high)
+        upper = f"{name} {'<' if test.high_strict else '≤'} {high}"
+        if test.low == test.high:
+            text = f"{name} = {low}"
+        elif test.has_low and test.has_high:
+            text = f"{low} {'<' if test.low_strict else '≤'} {upper}"
+        elif test.has_low:
+            text = f"{name} {'>' if test.low_strict else '≥'} {low}"
+        else:
+            text = upper if test.has_high else f"{name} is known"
+    return f"{text} or {name} is missing" if test.missing else text
+
+
+def clause_text(clause: Clause, features: Sequence[Variable]) -> str:
+    text = " or ".join(interval_text(test, features[test.feature]) for test in clause)
+    has_or = len(clause) > 1 or (clause[0].missing and clause[0].has_values)
+    return f"({text})" if has_or else text

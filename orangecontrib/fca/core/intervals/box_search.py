@@ -1,0 +1,157 @@
+"""Local search for one box over binned rows.
+
+A box is a mask over the bins of all features. Feature f owns bins `starts[f]` to `starts[f + 1]`,
+of which the first holds its gaps. `costs[f]` is the price of the box's test on f, and zero where
+the box has none.
+"""
+
+import numpy as np
+
+from ..jit import kernel
+
+_EPSILON = 1e-9
+_MAX_MOVES = 60  # a search takes about ten
+
+
+@kernel
+def count_failures(
+    bins: np.ndarray, rows: np.ndarray, allowed: np.ndarray, costs: np.ndarray, failures: np.ndarray
+) -> None:
+    """For each of `rows`, write how many of the box's tests it fails."""
+    for index in range(len(rows)):
+        failures[index] = 0
+    for feature in range(len(costs)):
+        if costs[feature]:
+            column = bins[feature]
+            for index in range(len(rows)):
+                failures[index] += 1 - allowed[column[rows[index]]]
+
+
+@kernel
+def _best_interval(gains: np.ndarray, price: float, mask: np.ndarray) -> tuple[float, float]:
+    """Write the best run of bins into `mask`; return its gain less its cost, and its cost."""
+    last = len(gains) - 1
+    best, best_first, best_last = -price, 1, 0  # no bin at all: the test "is missing"
+    run, first = 0.0, 1
+    for end in range(1, last + 1):
+        if run < -price:  # better to pay for a lower bound here
+            run, first = -price, end
+        run += gains[end]
+        value = run if end == last and first > 1 else run - price
+        if value > best + _EPSILON:
+            best, best_first, best_last = value, first, end
+    for index in range(1, last + 1):
+        mask[index] = best_first <= index <= best_last
+    is_two_sided = best_first > 1 and best_last < last
+    return best, 2 * price if is_two_sided else price
+
+
+@kernel
+def _best_subset(gains: np.ndarray, price: float, mask: np.ndarray) -> tuple[float, float]:
+    """Like `_best_interval`, for categories: names either the values taken or those left out."""
+    # Naming a value costs more among many, so that a column of identifiers is never worth it.
+    each = price * min(np.log2(max(len(gains) - 1, 2)) / 4, 4.0)
+    base = max(price - each, _EPSILON)
+    taken, left = 0.0, 0.0
+    for index in range(1, len(gains)):
+        taken += max(gains[index] - each, 0.0)
+        left += max(gains[index], -each)
+    cost = base
+    for index in range(1, len(gains)):
+        if taken >= left:
+            mask[index] = gains[index] > each
+            cost += each * mask[index]
+        else:
+            mask[index] = gains[index] >= -each
+            cost += each * (1 - mask[index])
+    return max(taken, left) - base, cost
+
+
+@kernel
+def improve_box(
+    bins: np.ndarray,
+    starts: np.ndarray,
+    categorical: np.ndarray,
+    rows: np.ndarray,
+    profit: np.ndarray,
+    weight: np.ndarray,
+    prior_profit: float,
+    prior_weight: float,
+    price: float,
+    allowed: np.ndarray,
+    costs: np.ndarray,
+    failures: np.ndarray,
+) -> float:
+    """Change the box, one feature at a time, while its score rises; return the score.
+
+    The score is (profit inside - costs + prior_profit) / (weight inside + prior_weight). A move
+    raises it exactly if it raises the sum of `profit - score * weight` (Dinkelbach's method), so
+    the best new test of a feature is a maximum subarray of one histogram. A row outside the box
+    counts only for the single test that it fails, so a move reads few rows in full.
+    """
+    count_failures(bins, rows, allowed, costs, failures)
+    inside, near = np.empty(len(rows), np.int64), np.empty(len(rows), np.int64)
+    inside_rows, inside_gain = np.empty(len(rows), np.uint32), np.empty(len(rows))
+    histogram = np.empty(len(allowed))
+    trial = np.empty(len(allowed), np.uint8)
+    moves = np.int64(0)
+    while True:
+        n_inside = n_near = 0
+        for index in range(len(rows)):  # without branches, which would be mispredicted
+            inside[n_inside] = near[n_near] = index
+            n_inside += failures[index] == 0
+            n_near += failures[index] == 1
+        total_profit, total_weight = prior_profit, prior_weight
+        for feature in range(len(costs)):
+            total_profit -= costs[feature]
+        for place in range(n_inside):
+            total_profit += profit[inside[place]]
+            total_weight += weight[inside[place]]
+        score = total_profit / total_weight
+        if moves == _MAX_MOVES:
+            return score
+        moves += 1
+        for place in range(n_inside):
+            inside_rows[place] = rows[inside[place]]
+            inside_gain[place] = profit[inside[place]] - score * weight[inside[place]]
+        for index in range(len(histogram)):
+            histogram[index] = 0.0
+
+        best_rise, best_feature, best_cost = _EPSILON * total_weight, -1, 0.0
+        for feature in range(len(costs)):
+            column, start, end = bins[feature], starts[feature], starts[feature + 1]
+            for place in range(n_inside):
+                histogram[column[inside_rows[place]]] += inside_gain[place]
+            if costs[feature]:
+                for place in range(n_near):
+                    index = near[place]
+                    own_bin = column[rows[index]]
+                    gain = profit[index] - score * weight[index]
+                    histogram[own_bin] += gain * (1 - allowed[own_bin])
+            gains, mask = histogram[start:end], trial[start:end]
+            current, untested = -costs[feature], 0.0
+            for index in range(start, end):
+                untested += histogram[index]
+                current += histogram[index] * allowed[index]
+            if categorical[feature]:
+                value, cost = _best_subset(gains, price, mask)
+            else:
+                value, cost = _best_interval(gains, price, mask)
+            mask[0] = gains[0] > _EPSILON
+            value += gains[0] * mask[0]
+            if untested >= value - _EPSILON:
+                value, cost = untested, 0.0
+                for index in range(len(mask)):
+                    mask[index] = 1
+            if value - current > best_rise:
+                best_rise, best_feature, best_cost = value - current, feature, cost
+        if best_feature < 0:
+            return score
+
+        column = bins[best_feature]
+        for index in range(len(rows)):
+            own_bin = column[rows[index]]
+            failures[index] += np.int32(allowed[own_bin]) - np.int32(trial[own_bin])
+        for index in range(starts[best_feature], starts[best_feature + 1]):
+            allowed[index] = trial[index]
+        costs[best_feature] = best_cost

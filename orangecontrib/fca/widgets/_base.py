@@ -84,7 +84,7 @@ class ScalingWidget(BackgroundWidget, openclass=True):
     """A widget that scales its data: by a connected Scaling, or else by the default one."""
 
     class Inputs:
-        scaling = Input("Scaling", Scaling, explicit=True)
+        scaling = Input("Scaling", Scaling)
 
     class Information(BackgroundWidget.Information):
         gaps = GAPS

@@ -9,16 +9,17 @@ from Orange.data import Table
 from ._results import describe_sets, result_table
 from .core import bitset
 from .core.basis import Basis, TooManyRules, canonical_basis
-from .core.concepts import MAX_CONCEPTS, check_support
+from .core.concepts import MAX_CONCEPTS, check_support, fitting_support
 from .core.limits import TooManyConcepts
 from .core.luxenburger import check_confidence, luxenburger_basis
 from .core.progress import Callback, stage
+from .core.selection import count_concepts
 from .scaling import Scaling, fit_scaling
 
 __all__ = ["Implications"]
 
 BASES = ("canonical", "luxenburger", "both")
-QUICK_CONCEPTS = 500_000  # what `raise_support` makes do with
+QUICK_CONCEPTS = 500_000  # `raise_support` keeps the basis whole up to here
 IMPOSSIBLE = "⊥"  # the conclusion of a premise that no row has: every attribute follows
 _CHUNK = 256  # rules whose rows are held at once
 
@@ -69,17 +70,35 @@ class Implications:
         if basis != "canonical":
             miners.append(partial(luxenburger_basis, min_confidence=min_confidence))
         cap = QUICK_CONCEPTS if raise_support else MAX_CONCEPTS
-        parts: list[Basis] = []
-        while len(parts) < len(miners):
-            span = 0.1 + 0.9 * np.array([len(parts), len(parts) + 1]) / len(miners)
-            mine = partial(miners[len(parts)], max_premise=max_premise, max_concepts=cap)
+
+        def mine() -> list[Basis]:
+            report = stage(callback, 0.2, 1)
+            return [
+                miner(
+                    context, self.min_support, max_premise=max_premise, max_concepts=cap,
+                    callback=stage(report, index / len(miners), (index + 1) / len(miners)),
+                )
+                for index, miner in enumerate(miners)
+            ]  # fmt: skip
+
+        # Counting concepts is much faster than mining until there prove to be too many.
+        visits_all, prepare = max_premise is None or basis != "canonical", stage(callback, 0.1, 0.2)
+        fits = (
+            not (raise_support and visits_all)
+            or count_concepts(context, prepare, self.min_support, cap) is not None
+        )
+        parts, fewer = None, cap
+        while parts is None:
+            if not fits:
+                fewer = max(fewer // 10, 1)
+                fitting = fitting_support(context, fewer, prepare)
+                self.min_support = max(fitting, self.min_support + 1)
             try:
-                parts.append(mine(context, self.min_support, callback=stage(callback, *span)))
-            except (TooManyConcepts, TooManyRules) as refusal:
+                parts = mine()
+            except (TooManyConcepts, TooManyRules):
                 if not raise_support:
                     raise
-                doubled = min(2 * self.min_support, (self.min_support + len(data)) // 2) + 1
-                self.min_support, parts = getattr(refusal, "suggested_support", doubled), []
+                fits = False
 
         premises, conclusions, supports, premise_supports = (
             np.concatenate([getattr(part, field) for part in parts])

@@ -6,7 +6,8 @@ from functools import cached_property
 import numpy as np
 from Orange.data import Table
 
-from ._columns import object_names
+from ._columns import name_column, object_names
+from ._labels import label_lines
 from ._results import describe_sets, result_table
 from .core import bitset
 from .core.concepts import Concepts, check_support, find_concepts
@@ -22,8 +23,8 @@ __all__ = ["ConceptLattice"]
 
 MAX_TOP = 10_000
 MAX_DRAWN = 10_000
-LABEL_COLUMNS = 16  # letters in a line of a label
 _LETTERS_PER_COLUMN = 4.2
+_NUMBERED_ROWS = 50  # more rows without names are counted in a diagram, and not listed
 _CHUNK = 256  # concepts whose extents are held at once
 
 
@@ -72,7 +73,6 @@ class ConceptLattice:
         order = np.argsort(-found.supports, kind="stable")
         self._found = Concepts(context, found.packed_intents[order], found.supports[order])
         self.supports = self._found.supports
-        self._has_holes = top is not None and by == "stability"
         self._stability: np.ndarray | None = None
 
     def __len__(self) -> int:
@@ -98,7 +98,7 @@ class ConceptLattice:
     @cached_property
     def edges(self) -> np.ndarray:
         """The cover relation of the concepts kept: pairs of an upper and a lower one."""
-        if self._has_holes:
+        if len(self) <= MAX_TOP:  # the most stable concepts may lack those between them
             return covers_among(self._found.packed_intents, len(self.attribute_names))
         return cover_relation(self._found)
 
@@ -125,13 +125,11 @@ class ConceptLattice:
                 f"A diagram has at most {MAX_DRAWN:,} concepts, not {len(self):,}. "
                 "Set min_support or top."
             )
-        letters = [
-            min(len(", ".join(names)), max(LABEL_COLUMNS, *map(len, names[:1]), 0))
-            for labels in (self.attribute_labels(), self.object_labels())
-            for names in labels
-        ]
-        longest = np.reshape(letters, (2, len(self))).max(axis=0)
-        widths = np.minimum(longest, 1.5 * LABEL_COLUMNS) / _LETTERS_PER_COLUMN
+        objects = self.object_labels() if self._names_objects else [[]] * len(self)
+        labels = zip(self.attribute_labels(), objects, strict=True)
+        lines = (label_lines(above) + label_lines(below) for above, below in labels)
+        widths = np.array([max(map(len, label), default=0) for label in lines])
+        widths = (widths + 1) / _LETTERS_PER_COLUMN
         return layered_layout(self.edges, widths, callback)
 
     def stability(self, *, callback: Callback | None = None) -> np.ndarray:
@@ -164,6 +162,12 @@ class ConceptLattice:
             intents = self._found.packed_intents
             self._stability = log_stability(self._context, intents, callback=callback)
         return self._stability
+
+    @cached_property
+    def _names_objects(self) -> bool:
+        """Whether a diagram lists objects. Reduced labels add up only if none is left out."""
+        is_named = name_column(self._data) is not None or len(self._data) <= _NUMBERED_ROWS
+        return is_named and sum(map(len, self.object_labels())) == len(self._data)
 
     @cached_property
     def _class_counts(self) -> np.ndarray:

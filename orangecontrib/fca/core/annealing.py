@@ -1,6 +1,7 @@
 """Improve a layered drawing by simulated annealing (R. Davidson and D. Harel, 1996).
 
-The cost counts crossings, long edges and edges that graze a node. It also counts each diamond
+The cost counts crossings, long edges, narrow angles and edges that graze a node.
+It also counts each diamond
 that is no parallelogram: parallel edges are what makes the cubes in a lattice visible. Moving all
 that lies below or above a node together keeps parallelograms whole.
 """
@@ -14,18 +15,24 @@ from scipy.sparse.csgraph import shortest_path
 
 from .jit import kernel
 
-LAYER_HEIGHT = 3.0  # in columns
+_LAYER_HEIGHT = 3  # in columns
 
 # Costs, in crossings.
 _GRAZING = 8.0
+_SLIVER = 1.5
 _SKEWED_DIAMOND = 1.0
 _SQUARED_RUN = 0.03
 _SKIPPED_LAYER = 0.5
+_OVERHANG = 0.4  # for each column that a node lies outside the page
 
-_CLEARANCE = 0.6  # columns between an edge and the centre of a node that it passes
-_TEMPERATURES = np.geomspace(2.5, 0.04, 40)
-_MOVES_PER_NODE = 60  # at each temperature
-_WORK = 12_000_000  # pairs of edges compared at each temperature
+_NARROW_SINE = np.float32(0.14)  # two edges that meet at a smaller angle make a sliver
+_PAGE = 26  # columns that fit a window at a legible size
+_NIL = np.float32(0)
+_CLEARANCE = 0.9  # columns between an edge and the centre of a node that it passes
+_TEMPERATURES = np.geomspace(3.0, 0.08, 32)
+_HOPED_FOR = 5.0  # the most clutter that a move is expected to save
+_MOVES_PER_NODE = 30  # at each temperature
+_WORK = 8_000_000  # pairs of edges compared at each temperature
 
 
 def anneal(
@@ -40,14 +47,21 @@ def anneal(
     graph = csr_matrix((np.ones(len(edges)), edges.T), (n_nodes, n_nodes))
     reaches = np.ascontiguousarray(np.isfinite(shortest_path(graph, unweighted=True)))
     diamonds, everyone = _diamonds(edges), np.ones(n_nodes, bool)
-    places, lines = start.copy(), np.empty((4, len(edges)), np.float32)
-    best = _cost(places, everyone, edges, diamonds, lines), start
-    # A drawing too large to settle from the heat is only polished.
-    temperatures = _TEMPERATURES if len(edges) <= 400 else _TEMPERATURES[10:]
-    for temperature in temperatures:
+    start = start - [(start[:, 0].min() + start[:, 0].max()) // 2, 0]
+    margin = max(_PAGE, np.bincount(start[:, 1], widths).max()) / 2
+    places, lines = start.copy(), np.empty((5, len(edges)), np.float32)
+
+    def total_cost() -> float:
+        clutter = _clutter(places, everyone, edges, lines)
+        return clutter + _distortion(places, everyone, edges, diamonds, margin)
+
+    best = total_cost(), start
+    for temperature in _TEMPERATURES:
         draws = random.random((_MOVES_PER_NODE * n_nodes, 4))
-        _try_moves(places, edges, diamonds, reaches, widths, lines, draws, temperature, _WORK)
-        if (cost := _cost(places, everyone, edges, diamonds, lines)) < best[0]:
+        _try_moves(
+            places, edges, diamonds, reaches, widths, margin, lines, draws, temperature, _WORK
+        )
+        if (cost := total_cost()) < best[0]:
             best = cost, places.copy()
         checkpoint()
     return best
@@ -66,61 +80,72 @@ def _diamonds(edges: np.ndarray) -> np.ndarray:
 
 
 @kernel
-def _cost(
-    places: np.ndarray,
-    moved: np.ndarray,
-    edges: np.ndarray,
-    diamonds: np.ndarray,
-    lines: np.ndarray,
+def _distortion(
+    places: np.ndarray, moved: np.ndarray, edges: np.ndarray, diamonds: np.ndarray, margin: float
 ) -> float:
-    """The part of the cost that depends on the `moved` nodes. `lines` is scratch space."""
-    # The edges that move go first, so that each pair of edges is compared once.
-    n_moving, n_still = 0, 0
+    """The cost of overhang, long edges and skewed diamonds at the `moved` nodes."""
+    cost = 0.0
+    for node in range(len(places)):
+        cost += _OVERHANG * moved[node] * max(abs(places[node, 0]) - margin, 0.0)
     for edge in range(len(edges)):
         upper, lower = edges[edge, 0], edges[edge, 1]
-        if moved[upper] or moved[lower]:
-            line = n_moving
-            n_moving += 1
-        else:
-            n_still += 1
-            line = len(edges) - n_still
-        lines[0, line], lines[1, line] = places[upper, 0], places[upper, 1]
-        lines[2, line] = places[lower, 0] - places[upper, 0]
-        lines[3, line] = places[lower, 1] - places[upper, 1]
-
-    cost = 0.0
-    for line in range(n_moving):
-        x, y, run, drop = lines[0, line], lines[1, line], lines[2, line], lines[3, line]
-        xs, ys = lines[0, line + 1 :], lines[1, line + 1 :]
-        runs, drops = lines[2, line + 1 :], lines[3, line + 1 :]
-        crossings = 0
-        for other in range(len(xs)):  # no branch in here, so it is vectorized
-            turn = run * drops[other] - drop * runs[other]
-            side = run * (ys[other] - y) - drop * (xs[other] - x)
-            other_side = runs[other] * (y - ys[other]) - drops[other] * (x - xs[other])
-            crossings += (side * (side + turn) < 0) & (other_side * (other_side - turn) < 0)
-        cost += crossings + _SQUARED_RUN * run * run / drop + _SKIPPED_LAYER * (drop - 1)
-
-    for node in range(len(places)):
-        column, layer = np.float32(places[node, 0]), np.float32(places[node, 1])
-        grazes = 0
-        for line in range(len(edges) if moved[node] else n_moving):
-            run, drop, depth = lines[2, line], lines[3, line], layer - lines[1, line]
-            area = (column - lines[0, line]) * drop - depth * run
-            reach = (run * run * np.float32(LAYER_HEIGHT**-2) + drop * drop) * np.float32(
-                _CLEARANCE**2
-            )
-            grazes += (depth > 0) & (depth < drop) & (area * area < reach)
-        cost += _GRAZING * grazes
-
+        if moved[upper] | moved[lower]:
+            run, drop = places[lower, 0] - places[upper, 0], places[lower, 1] - places[upper, 1]
+            cost += _SQUARED_RUN * run * run / max(drop, 1) + _SKIPPED_LAYER * (drop - 1)
     for diamond in range(len(diamonds)):
         top, bottom = diamonds[diamond, 0], diamonds[diamond, 1]
         left, right = diamonds[diamond, 2], diamonds[diamond, 3]
-        if moved[top] or moved[bottom] or moved[left] or moved[right]:
+        if moved[top] | moved[bottom] | moved[left] | moved[right]:
             skew = abs(places[top, 0] + places[bottom, 0] - places[left, 0] - places[right, 0])
             skew += abs(places[top, 1] + places[bottom, 1] - places[left, 1] - places[right, 1])
             cost += _SKEWED_DIAMOND * skew / (skew + 0.5)
     return cost
+
+
+@kernel
+def _clutter(places: np.ndarray, moved: np.ndarray, edges: np.ndarray, lines: np.ndarray) -> float:
+    """The cost of what meets the `moved` nodes and their edges. `lines` is scratch space."""
+    # The edges that move go last, so that each pair of edges is compared once.
+    n_still = n_moving = 0
+    for edge in range(len(edges)):
+        upper, lower = edges[edge, 0], edges[edge, 1]
+        moves = moved[upper] | moved[lower]
+        line = len(edges) - 1 - n_moving if moves else n_still
+        n_moving += moves
+        n_still += not moves
+        run = places[lower, 0] - places[upper, 0]
+        drop = _LAYER_HEIGHT * (places[lower, 1] - places[upper, 1])
+        lines[0, line], lines[1, line] = places[upper, 0], _LAYER_HEIGHT * places[upper, 1]
+        lines[2, line], lines[3, line], lines[4, line] = run, drop, run * run + drop * drop
+
+    crossings = slivers = grazes = 0
+    for line in range(n_still, len(edges)):
+        x, y, run, drop = lines[0, line], lines[1, line], lines[2, line], lines[3, line]
+        narrow = lines[4, line] * _NARROW_SINE * _NARROW_SINE
+        for other in range(line):  # no branch in here, so it is vectorized
+            across, down = lines[0, other] - x, lines[1, other] - y
+            other_run, other_drop = lines[2, other], lines[3, other]
+            turn = run * other_drop - drop * other_run
+            side, other_side = run * down - drop * across, other_drop * across - other_run * down
+            apart, other_apart = side * (side + turn), other_side * (other_side - turn)
+            crossings += (apart < _NIL) & (other_apart < _NIL)
+            slivers += (
+                (apart <= _NIL) & (other_apart <= _NIL) & (down < drop) & (-down < other_drop)
+            ) & (turn * turn < narrow * lines[4, other])
+        for node in range(len(places) if drop > _LAYER_HEIGHT else 0):
+            grazes += _grazes(lines, line, places[node, 0], places[node, 1])
+    for line in range(n_still):
+        for node in range(len(places) if lines[3, line] > _LAYER_HEIGHT else 0):
+            if moved[node]:
+                grazes += _grazes(lines, line, places[node, 0], places[node, 1])
+    return crossings + _SLIVER * slivers + _GRAZING * grazes
+
+
+@kernel(inline="always")
+def _grazes(lines: np.ndarray, line: int, column: int, layer: int) -> bool:
+    down = _LAYER_HEIGHT * layer - lines[1, line]
+    area = (column - lines[0, line]) * lines[3, line] - down * lines[2, line]
+    return (down > 0) & (down < lines[3, line]) & (area * area < _CLEARANCE**2 * lines[4, line])
 
 
 @kernel
@@ -130,6 +155,7 @@ def _try_moves(
     diamonds: np.ndarray,
     reaches: np.ndarray,
     widths: np.ndarray,
+    margin: float,
     lines: np.ndarray,
     draws: np.ndarray,
     temperature: float,
@@ -142,6 +168,8 @@ def _try_moves(
     trial = np.empty((n_nodes, 2), np.int64)
     moved = np.empty(n_nodes, np.bool_)
     for move in range(len(draws)):
+        if work < 0:
+            break
         kind, chosen = draws[move, 0], int(draws[move, 1] * n_nodes)
         amount = 2 * draws[move, 2] - 1
         step = (1 + int(8 * abs(amount) ** 3)) * (1 if amount > 0 else -1)
@@ -163,7 +191,14 @@ def _try_moves(
                     moved[node] = True
                     break
 
-        is_valid, n_moving = 0 <= trial[chosen, 1] <= last_layer, 0
+        # The cheap part of the cost rules most moves out.
+        tolerated = -temperature * np.log(1 - draws[move, 3])
+        rise = _distortion(trial, moved, edges, diamonds, margin)
+        rise -= _distortion(places, moved, edges, diamonds, margin)
+        work -= 8 * len(edges)
+        if rise > tolerated + _HOPED_FOR or not 0 <= trial[chosen, 1] <= last_layer:
+            continue
+        is_valid, n_moving = True, 0
         for edge in range(len(edges)):
             is_valid &= trial[edges[edge, 0], 1] < trial[edges[edge, 1], 1]
             n_moving += moved[edges[edge, 0]] | moved[edges[edge, 1]]
@@ -174,11 +209,8 @@ def _try_moves(
                     is_valid &= room >= widths[node] + widths[other]
         if not is_valid:
             continue
-        rise = _cost(trial, moved, edges, diamonds, lines)
-        rise -= _cost(places, moved, edges, diamonds, lines)
-        if rise < -temperature * np.log(1 - draws[move, 3]):
+        rise += _clutter(trial, moved, edges, lines) - _clutter(places, moved, edges, lines)
+        if rise < tolerated:
             for node in range(n_nodes):
                 places[node, 0], places[node, 1] = trial[node, 0], trial[node, 1]
-        work -= (n_moving + 8) * len(edges)
-        if work < 0:
-            break
+        work -= (n_moving + 16) * len(edges)

@@ -308,7 +308,7 @@ def _search(
             while rest:
                 candidate = 64 * word + lowest_bit(rest)
                 rest &= rest - ONE
-                culprit = np.int64(culprits[top, candidate])
+                culprit = int(culprits[top, candidate])
                 if culprit < 0 or current[culprit >> 6] & bit(culprit):
                     culprit, latest = -1, candidate
                 elif culprit < attribute:

@@ -13,7 +13,7 @@ from .annealing import anneal
 from .parallel import map_in_threads
 from .progress import Callback
 
-MAX_ANNEALED_EDGES = 1_500
+MAX_ANNEALED_EDGES = 600  # beyond, it removes few of the crossings
 _SWEEPS = 12
 
 
@@ -37,7 +37,8 @@ def layered_layout(
     def attempt(seed: int, checkpoint: Callable[[], None]) -> tuple[float, np.ndarray]:
         return anneal(first, edges, widths, seed, checkpoint)
 
-    attempts = map_in_threads(attempt, range(8 if len(edges) <= 60 else 2), callback)
+    n_attempts = int(np.clip(12_000 // len(edges) ** 2, 2, 12))  # the small ones are cheap
+    attempts = map_in_threads(attempt, range(n_attempts), callback)
     return min(attempts, key=lambda result: result[0])[1]
 
 

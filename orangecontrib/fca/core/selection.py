@@ -13,14 +13,17 @@ from .stability import log_stability
 
 MAX_RANKED = 100_000  # concepts whose stability is compared
 _RANKING_WORK = 5 * 10**9  # words visited, which lowers that number on large contexts
+_RUNNERS_UP = 500
 _COUNTING_WORDS = 1_000_000
 
 
-def count_concepts(context: Context, callback: Callback | None = None) -> int | None:
-    """The size of the whole lattice, or None if it is too large to count in passing."""
-    cap = concept_cap(context, _COUNTING_WORDS // bitset.word_count(context.n_attributes))
+def count_concepts(
+    context: Context, callback: Callback | None = None, min_support: int = 0, cap: int | None = None
+) -> int | None:
+    """The number of concepts, or None past `cap`: by default, what can be counted in passing."""
+    cap = concept_cap(context, cap or _COUNTING_WORDS // bitset.word_count(context.n_attributes))
     with suppress(CapExceeded):
-        return len(close_by_one(context, 0, cap, stage(callback))[1])
+        return len(close_by_one(context, min_support, cap, stage(callback))[1])
     return None
 
 
@@ -65,6 +68,8 @@ def _rank(pool: Concepts, count: int, callback: Callback) -> tuple[np.ndarray, i
     rough = np.minimum(log_stability(context, intents, 2, stage(callback, 0, 0.7)).T, pool.supports)
     rough[:, 0] = np.inf
     contenders = np.flatnonzero(rough[1] >= np.sort(rough[0])[-count] - 1e-9)
+    # Symmetric data ties by the thousand, and exact values would only confirm that.
+    contenders = contenders[np.argsort(-rough[0, contenders], kind="stable")[: count + _RUNNERS_UP]]
     scores = log_stability(context, intents[contenders], callback=stage(callback, 0.7, 1))[:, 0]
     scores = np.minimum(scores, pool.supports[contenders]).round(9)
     scores[0] = np.inf

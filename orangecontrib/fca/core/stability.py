@@ -96,7 +96,7 @@ def _bounds(
                 mask, subset = bit(lowest_bit(rest)), 0
                 rest ^= mask
                 for index in range(n_taken):
-                    subset |= np.int64(columns[neighbours[index], word] & mask != ZERO) << index
+                    subset |= (columns[neighbours[index], word] & mask != ZERO) * (1 << index)
                 counts[subset] += 1
         for index in range(n_taken):
             for block in range(0, 1 << n_taken, 2 << index):

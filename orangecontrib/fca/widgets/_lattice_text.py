@@ -1,10 +1,10 @@
 """The words of the Concept Lattice widget: labels, tooltips and its summary."""
 
-import textwrap
 from collections.abc import Sequence
 from html import escape
 
-from ..lattice import LABEL_COLUMNS, ConceptLattice
+from .._labels import label_lines
+from ._lattice_job import STABILITY, Found
 
 REDUCED, FULL, COUNTS, NONE = "reduced", "full", "counts", "none"
 LABEL_MODES = {REDUCED: "Reduced", FULL: "Full", COUNTS: "Counts", NONE: "None"}
@@ -15,37 +15,39 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
-def label_lines(
-    names: Sequence[str], max_lines: int, width: int = LABEL_COLUMNS, total: int | None = None
-) -> list[str]:
-    """Short names share a line and long ones wrap. The last line counts what does not fit."""
-    lines: list[str] = []
-    total = len(names) if total is None else total
-    for index, name in enumerate(names):
-        name = " ".join(name.split()) or "?"
-        if lines and len(lines[-1]) + len(name) + 2 <= width:
-            lines[-1] += f", {name}"
-            continue
-        parts = (
-            [name]
-            if len(name) <= 1.5 * width
-            else textwrap.wrap(name, width + 4, max_lines=3, placeholder="…")
-        )
-        if lines:
-            lines[-1] += ","
-            if len(lines) + len(parts) > max_lines - (index < total - 1):
-                return [*lines, f"+{total - index:,} more"]
-        lines += parts
-    return lines if total == len(names) else [*lines, f"+{total - len(names):,} more"]
+def diagram_labels(
+    found: Found, attribute_mode: str, object_mode: str
+) -> tuple[list[list[list[str]]], list[str]]:
+    """The lines above and below each node, and notes that say what numbers there count."""
+    lattice, notes = found.lattice, []
+    concepts, supports = range(len(lattice)), lattice.supports.tolist()
+    above: list[list[str]] = [[] for _ in concepts]
+    below = list(above)
+    if attribute_mode == REDUCED:
+        above = [label_lines(names) for names in found.own_attributes]
+    elif attribute_mode == FULL:
+        above = [label_lines(lattice.intent(concept), 10, 22) for concept in concepts]
+    elif attribute_mode == COUNTS:
+        above = [[f"{size:,.0f}"] for size in found.concepts.get_column("Attributes")]
+        notes.append("above a node: its attributes")
+    if object_mode == REDUCED and lattice._names_objects:
+        below = [label_lines(names, 6) for names in found.own_objects]
+    elif object_mode == FULL:
+        below = [label_lines(found.first_objects[at], 10, 22, supports[at]) for at in concepts]
+    elif object_mode != NONE:
+        below = [[f"{support:,}"] for support in supports]
+        notes.append("number: rows in the concept")
+    return [above, below], notes
 
 
-def tooltip(lattice: ConceptLattice, concept: int, objects: Sequence[str], tag: str) -> str:
+def tooltip(found: Found, concept: int, tag: str) -> str:
     def listing(names: Sequence[str], total: int) -> str:
         rest = f", and {total - LISTED:,} more" if total > LISTED else ""
         return escape(", ".join(name[:80] for name in names[:LISTED])) + rest if total else "none"
 
+    lattice = found.lattice
     intent, rows = lattice.intent(concept), lattice.extent(concept)
-    names = [objects[row] for row in rows[:LISTED]]
+    names = [found.objects[row] for row in rows[:LISTED]]
     parts = {
         f"Intent ({counted(len(intent), 'attribute')})": listing(intent, len(intent)),
         f"Extent ({counted(len(rows), 'row')})": listing(names, len(rows)),
@@ -61,14 +63,14 @@ def tooltip(lattice: ConceptLattice, concept: int, objects: Sequence[str], tag: 
     return "".join(f"<p><b>{title}:</b> {text}</p>" for title, text in parts.items())
 
 
-def summary(lattice: ConceptLattice, total: int | None, by_stability: bool) -> str:
-    """`total` is the size of the whole lattice, if it was counted."""
+def summary(found: Found) -> str:
+    lattice, total = found.lattice, found.total
     edges = counted(len(lattice.edges), "edge")
-    if len(lattice) == total:
-        return f"The whole lattice: {counted(total, 'concept')}, {edges}."
+    if found.is_whole:
+        return f"The whole lattice: {counted(len(lattice), 'concept')}, {edges}."
     whole = "too many concepts to count" if total is None else counted(total, "concept")
     rows = counted(lattice.min_support, "row")
-    if not by_stability:
+    if found.mode != STABILITY:
         left_out = f"Concepts with fewer than {rows} are left out."
     elif lattice.min_support:
         left_out = f"Less stable concepts are left out, and any with fewer than {rows}."

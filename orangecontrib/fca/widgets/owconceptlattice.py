@@ -1,6 +1,5 @@
-import hashlib
+import operator
 from collections import defaultdict
-from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
@@ -12,76 +11,15 @@ from Orange.widgets.settings import Setting
 from Orange.widgets.utils.annotated_data import ANNOTATED_DATA_SIGNAL_NAME, create_annotated_table
 from Orange.widgets.widget import Input, Msg, Output
 
-from .._columns import name_column, object_names
-from ..core.progress import Callback, stage
-from ..core.selection import count_concepts
 from ..lattice import ConceptLattice
-from ..scaling import Scaling, fit_scaling
 from ._base import ContextWidget
-from ._lattice_text import (
-    COUNTS,
-    FULL,
-    LABEL_MODES,
-    REDUCED,
-    counted,
-    label_lines,
-    summary,
-    tooltip,
-)
+from ._lattice_job import ALL, AUTOMATIC, MAX_NODES, STABILITY, SUPPORT, Found, find
+from ._lattice_text import LABEL_MODES, REDUCED, diagram_labels, summary, tooltip
 from .views.controls import add_choice
 from .views.diagram import DiagramView
 from .views.diagram_geometry import Diagram
 from .views.report import report_items
 from .views.text import plain_label
-
-MAX_NODES = 3_000
-WHOLE_UP_TO, AUTOMATIC_TOP = 100, 30  # concepts
-NUMBERED_UP_TO = 50  # rows without names; more are counted, not listed
-FULL_NAMES = 40  # that a full label could hold
-AUTOMATIC, ALL, SUPPORT, STABILITY = "automatic", "all", "support", "stability"
-
-
-@dataclass(frozen=True)
-class Found:
-    lattice: ConceptLattice
-    total: int | None
-    places: np.ndarray
-    concepts: Table
-    objects: list[str]
-    own_attributes: list[list[str]]
-    own_objects: list[list[str]]
-    first_objects: list[list[str]]
-    n_gaps: int
-
-    @property
-    def fingerprint(self) -> str:
-        return hashlib.sha256(self.places.tobytes() + self.lattice.edges.tobytes()).hexdigest()
-
-
-def find(
-    data: Table, scaling: Scaling, mode: str, min_support: int, top: int, callback: Callback
-) -> Found:
-    fitted = fit_scaling(scaling, data, stage(callback, 0, 0.05))
-    context = fitted.context(data, stage(callback, 0.05, 0.1))
-    total = count_concepts(context, stage(callback, 0.1, 0.2))
-    build = partial(ConceptLattice, data, scaling, min_support, callback=stage(callback, 0.2, 0.6))
-    if mode == AUTOMATIC:
-        lattice = build(top=WHOLE_UP_TO)
-        if lattice.min_support > min_support:
-            fewer = build(top=AUTOMATIC_TOP)
-            lattice = fewer if len(fewer) >= AUTOMATIC_TOP // 3 else lattice  # ties can leave few
-    else:
-        lattice = build(top=MAX_NODES) if mode == ALL else build(top=top, by=mode)
-    concepts = lattice.to_table(callback=stage(callback, 0.6, 0.7))
-    places = lattice.layout(callback=stage(callback, 0.7, 0.95))
-    objects, first_objects = object_names(data), []
-    for concept in range(len(lattice)):
-        first_objects.append([objects[row] for row in lattice.extent(concept)[:FULL_NAMES]])
-        callback(0.95)
-    own = lattice.attribute_labels(), lattice.object_labels()
-    return Found(
-        lattice, total, places, concepts, objects, *own, first_objects, fitted.count_gaps(data)
-    )
 
 
 class OWConceptLattice(ContextWidget):
@@ -127,7 +65,8 @@ class OWConceptLattice(ContextWidget):
         super().__init__()
         self.found: Found | None = None
         self.factors: Table | None = None
-        self._inputs_changed = False
+        self._inputs_changed = self._factors_changed = False
+        self._sources: tuple[object, object] = None, None
         self.view = DiagramView(self.mainArea, self._tooltip)
         self.view.selection_changed.connect(self._on_selection_changed)
         self.view.node_moved.connect(self._on_node_moved)
@@ -185,10 +124,17 @@ class OWConceptLattice(ContextWidget):
     @Inputs.factors
     def set_factors(self, factors: Table | None) -> None:
         self.factors = factors
+        self._factors_changed = True
 
     def handleNewSignals(self) -> None:
-        self._inputs_changed = True
-        self.recompute()
+        sources = self.data, self._given_scaling
+        only_factors = self._factors_changed and all(map(operator.is_, sources, self._sources))
+        self._sources, self._factors_changed = sources, False
+        if only_factors:
+            self._show(self.found)
+        else:
+            self._inputs_changed = True
+            self.recompute()
 
     def _set_mode(self, mode: str, *_: object) -> None:
         self.mode = mode
@@ -221,8 +167,8 @@ class OWConceptLattice(ContextWidget):
         self.summary.setText("No concepts.")
         if found is not None:
             lattice = found.lattice
-            self.summary.setText(summary(lattice, found.total, self.mode == STABILITY))
-            self.Information.partial(self.summary.text(), shown=len(lattice) != found.total)
+            self.summary.setText(summary(found))
+            self.Information.partial(self.summary.text(), shown=not found.is_whole)
             self.Warning.no_concepts(self.min_support, len(found.objects), shown=not len(lattice))
             if lattice.min_support > self.min_support:
                 self.Warning.too_many(MAX_NODES, lattice.min_support, shown=self.mode == ALL)
@@ -242,45 +188,17 @@ class OWConceptLattice(ContextWidget):
         if domain.has_discrete_class and domain.class_var.values:
             colors = domain.class_var.colors.tolist()
             classes = list(zip(domain.class_var.values, colors, strict=True))
-        labels = [
-            [lines(found, concept) for concept in range(len(lattice))]
-            for lines in (self._attribute_lines, self._object_lines)
-        ]
+        labels, notes = diagram_labels(found, self.attribute_labels, self.object_labels)
         diagram = Diagram(
             found.places, lattice.edges, lattice.supports, labels, self._tag_factors(lattice),
-            np.array(own), lattice._class_counts, classes,
+            np.array(own), lattice._class_counts, classes, notes,
         )  # fmt: skip
         self.view.show_diagram(diagram)
-        self.view.select({lattice.find(intent) for intent in self.selected_intents} - {None})
+        selected = map(lattice.find, self.selected_intents)
+        self.view.select(concept for concept in selected if concept is not None)
         if self.moves and self.moved_diagram == found.fingerprint:
             self.view.restore_moves(self.moves)
             self.reset_button.setEnabled(True)
-
-    def _attribute_lines(self, found: Found, concept: int) -> list[str]:
-        if self.attribute_labels == REDUCED:
-            return label_lines(found.own_attributes[concept], 6)
-        if self.attribute_labels == FULL:
-            return label_lines(found.lattice.intent(concept), 10, 22)
-        if self.attribute_labels == COUNTS:
-            return [counted(len(found.lattice.intent(concept)), "attribute")]
-        return []
-
-    def _object_lines(self, found: Found, concept: int) -> list[str]:
-        lattice, own = found.lattice, found.own_objects[concept]
-        support = int(lattice.supports[concept])
-        if self.object_labels == FULL:
-            return label_lines(found.first_objects[concept], 10, 22, support)
-        if self.object_labels == COUNTS:
-            return [counted(support, "row")]
-        if self.object_labels != REDUCED:
-            return []
-        is_listed = name_column(lattice._data) is not None or len(found.objects) <= NUMBERED_UP_TO
-        if is_listed and (
-            len(lattice) == found.total or lattice.min_support == 1 == self.min_support
-        ):
-            return label_lines(own, 5)
-        # Reduced labels would not add up to the extents, because objects' own concepts are missing.
-        return [counted(support, "row")]
 
     def _tag_factors(self, lattice: ConceptLattice) -> list[str]:
         """For each concept, the factors that have its intent."""
@@ -301,7 +219,7 @@ class OWConceptLattice(ContextWidget):
     def _tooltip(self, concept: int) -> str:
         assert self.found is not None and self.view.drawing is not None
         tag = self.view.drawing.diagram.tags[concept]
-        return tooltip(self.found.lattice, concept, self.found.objects, tag)
+        return tooltip(self.found, concept, tag)
 
     def _on_selection_changed(self) -> None:
         if self.found is not None:

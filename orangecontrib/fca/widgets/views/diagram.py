@@ -1,6 +1,7 @@
 """The line diagram on screen: zoom, pan, hover, select and drag."""
 
 from collections.abc import Callable, Iterable
+from copy import copy
 
 import numpy as np
 from AnyQt.QtCore import QEvent, QPointF, QSize, Qt, Signal
@@ -62,10 +63,16 @@ class DiagramView(QWidget):
 
     @property
     def figure(self) -> QGraphicsScene | None:
-        return self.drawing and figure_scene(self._artist(), self.selected)
+        if self.drawing is None:
+            return None
+        whole = copy(self.drawing)
+        whole.close_up(1)
+        return figure_scene(DiagramPainter(whole, self.palette()), self.selected)
 
     def fit(self) -> None:
         self._camera = None
+        if self.drawing is not None:
+            self.drawing.close_up(1)
         self._repaint()
 
     def zoom(self, factor: float, around: np.ndarray | None = None) -> None:
@@ -73,8 +80,12 @@ class DiagramView(QWidget):
             return
         scale, shift = self._view()
         around = np.array([self.width(), self.height()]) / 2 if around is None else around
-        factor = np.clip(scale * factor, self._fitted()[0] / 2, _LARGEST_ZOOM) / scale
-        self._camera = scale * factor, around + (shift - around) * factor
+        anchor = (around - shift) / scale / self.drawing.units
+        self.drawing.close_up(1)
+        fitted = self._fitted()[0]
+        scale = np.clip(scale * factor, fitted / 2, _LARGEST_ZOOM)
+        self.drawing.close_up(scale / fitted)
+        self._camera = scale, around - anchor * self.drawing.units * scale
         self._repaint()
 
     def position(self, node: int) -> QPointF:
@@ -94,8 +105,8 @@ class DiagramView(QWidget):
         assert self.drawing is not None
         room = np.array([self.width(), self.height() - self._artist().legend_height(self.width())])
         first, last = self.drawing.bounds().reshape(2, 2)
-        scale = min(*(np.maximum(room - 16, 1) / (last - first)), _LARGEST_FIT)
-        return scale, (room - scale * (first + last)) / 2
+        scale = min(*(np.maximum(room - [16, 28], 1) / (last - first)), _LARGEST_FIT)
+        return scale, (room + [0, 12] - scale * (first + last)) / 2
 
     def _repaint(self) -> None:
         self._picture = None

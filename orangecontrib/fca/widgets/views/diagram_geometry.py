@@ -1,4 +1,4 @@
-"""A line diagram in pixels: where its nodes and labels are. Rectangles are left, top, right, bottom."""
+"""Where a line diagram's nodes and labels are, in pixels. A rectangle is two corners."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -14,7 +14,8 @@ _SMALLEST, _LARGEST = 4.5, 12.0  # radii
 _GAP = 7.0  # between two labels
 _PADDING = 2.5  # inside a label
 _RING = 4.0  # room around a node for the mark of a factor
-_MAX_ARRANGED = 400  # labels; more stay centred
+_LARGE = 120  # nodes; beyond, labels stay centred and layers can close up
+_LEAST_DROP = 0.3  # layers that a dragged node keeps from its neighbours
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,7 @@ class Diagram:
     introduces: np.ndarray  # side by node: whether it has an attribute, an object of its own
     class_counts: np.ndarray
     classes: Sequence[tuple[str, Sequence[int]]]  # name and colour
+    notes: Sequence[str]  # for the legend
 
 
 class Geometry:
@@ -56,7 +58,11 @@ class Geometry:
         shares = diagram.supports / max(diagram.supports.max(), 1)
         self.radii = _SMALLEST + (_LARGEST - _SMALLEST) * np.sqrt(shares)
         self._reach = self.radii + [_RING if tag else 1.5 for tag in diagram.tags]
-        self.units = self._units()
+        self.units, least_layer = self._units()
+        self._fitted_layer = self.units[1]
+        self._least_layer = self._fitted_layer
+        if len(self.radii) > _LARGE:
+            self._least_layer = min(max(least_layer, 2 * _LAYER), self._fitted_layer)
         self.points = diagram.places * self.units
         self._offsets = np.stack([self._spots(side)[0] for side in (ABOVE, BELOW)])
         self.arrange_labels()
@@ -77,15 +83,24 @@ class Geometry:
     def move(self, node: int, x: float, y: float) -> None:
         """Move a node as near to the point as the order allows."""
         upper, lower = self.diagram.edges.T
-        margin = 2 * _LARGEST
+        margin = _LEAST_DROP * self.units[1]
         highest = self.points[upper[lower == node], 1].max(initial=-np.inf) + margin
         lowest = self.points[lower[upper == node], 1].min(initial=np.inf) - margin
         self.points[node] = x, min(max(y, highest), lowest)
 
+    def close_up(self, zoom: float) -> None:
+        """Keep a large diagram's layers in sight at `zoom` times the fitted scale.
+
+        They are far apart only so that it fills the window, and zooming would show just edges.
+        """
+        layer = np.clip(self._fitted_layer / zoom, self._least_layer, self._fitted_layer)
+        self.points = self.points * [1, layer / self.units[1]]
+        self.units = np.array([self.units[0], layer])
+
     def arrange_labels(self) -> None:
         """Move each label to the free spot beside its node where it hides the fewest edges."""
         labelled = np.argwhere(self._sizes[:, :, 0] > 0)
-        if len(labelled) > _MAX_ARRANGED:
+        if len(self.points) > _LARGE:
             return
         spots = self._spots(ABOVE), self._spots(BELOW)
         segments = self.points[self.diagram.edges]
@@ -113,12 +128,17 @@ class Geometry:
         """Spot by node: where a label's corner can be, from its node. The centred one is first."""
         (width, height), reach = self._sizes[side].T, self._reach
         spots = [(-width / 2, reach + 1)]
-        for across, away in ((0.75 * reach + 1, 0.75 * reach), (reach + 2, 1.5)):
+        for across, away in (
+            (-reach / 2, reach + 1),
+            (0.75 * reach + 1, 0.75 * reach),
+            (reach + 2, 1.0),
+            (reach + 3, -8.0),
+        ):
             spots += [(across, away + 0 * reach), (-across - width, away + 0 * reach)]
         return np.array([np.c_[x, away if side == BELOW else -away - height] for x, away in spots])
 
-    def _units(self) -> np.ndarray:
-        """The pixels of a column and of a layer."""
+    def _units(self) -> tuple[np.ndarray, float]:
+        """The pixels of a column and of a layer, and the fewest that a layer needs."""
         columns, layers = self.diagram.places.T
         halves = np.maximum(self._sizes[:, :, 0].max(axis=0) / 2, self._reach) + _GAP / 2
         rises, falls = self._sizes[:, :, 1] + self._reach + _GAP / 2
@@ -135,11 +155,10 @@ class Geometry:
             layer = (falls[upper, None] + rises[lower])[meet].max(initial=layer)
         # The window has room to spare in one direction: use some.
         aspect = max(np.ptp(columns), 1) * column / (max(layers.max(), 1) * layer) / _ASPECT
-        tallest = max(3.5 * column / layer, 1) if len(columns) <= 150 else np.inf
+        tallest = max(6.5 * column / layer, 1) if len(columns) <= 50 else np.inf
         widest = max(layer / 2 / column, 1)
-        return np.array(
-            [column * np.clip(1 / aspect, 1, widest), layer * np.clip(aspect, 1, tallest)]
-        )
+        stretch = np.clip([1 / aspect, aspect], 1, [widest, tallest])
+        return stretch * [column, layer], layer
 
 
 def overlapping(rects: np.ndarray, others: np.ndarray, margin: float = 0) -> np.ndarray:

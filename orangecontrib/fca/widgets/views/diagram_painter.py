@@ -9,10 +9,12 @@ from AnyQt.QtWidgets import QGraphicsItem, QGraphicsScene
 
 from .diagram_geometry import ABOVE, BELOW, Geometry, overlapping
 
-_LEGIBLE = 0.42  # the least scale at which labels are drawn on screen
+_LEGIBLE = 0.5  # the least scale at which all labels are drawn on screen
+_LANDMARK_SCALE, _MAX_LANDMARKS = 0.85, 80
 _MANY_EDGES = 1_500  # more are drawn without smoothing, which is ten times as fast
+_MANY_NODES = 500  # from afar, more are drawn as plain dots
 _MAX_LEGEND = 20
-_MAX_IMAGE = 6_000  # pixels on a side
+_MAX_IMAGE = 4_000  # pixels on a side
 
 
 def _blend(color: QColor, other: QColor, share: float) -> QColor:
@@ -67,7 +69,7 @@ class DiagramPainter:
             pen = QPen(_blend(self.ink, self.paper, faintness), 1.1)
         else:
             pen = QPen(self.highlight, 1.8)
-        if is_crowded or scale < 0.8 or (window is not None and len(edges) > 400):
+        if scale < 0.8 or len(edges) > 600:
             pen.setWidth(0)  # one pixel at any zoom, and much faster than a wider one
         painter.setPen(pen)
         if len(ends):
@@ -80,13 +82,53 @@ class DiagramPainter:
         for node in selected:
             reach = radii[node] + max(7, 5 / scale)
             painter.drawEllipse(QPointF(*geometry.points[node]), reach, reach)
+        painter.setFont(geometry.font)
         if scale >= _LEGIBLE:
-            painter.setFont(geometry.font)
             for side, rects in enumerate(geometry.label_rects()):
                 for node in np.flatnonzero(shown & visible(rects)).tolist():
                     self._paint_label(painter, side, node, to_rect(rects[node]))
-        for node in np.flatnonzero(shown & visible(geometry.node_rects())).tolist():
+        nodes = np.flatnonzero(shown & visible(geometry.node_rects()))
+        if scale < _LEGIBLE and len(nodes) > _MANY_NODES:
+            self._paint_dots(painter, nodes, radii)
+            detailed = [node for node in nodes.tolist() if self.diagram.tags[node]]
+        else:
+            detailed = nodes.tolist()
+        for node in detailed:
             self._paint_node(painter, node, radii[node], scale)
+        if window is not None and scale < _LEGIBLE:
+            self._paint_landmarks(painter, nodes, radii, window)
+
+    def _paint_dots(self, painter: QPainter, nodes: np.ndarray, radii: np.ndarray) -> None:
+        """Each in the colour of its largest class."""
+        counts = self.diagram.class_counts[nodes]
+        colors = [self.blue, *self.class_colors]
+        largest = np.c_[np.zeros(len(nodes)), counts].argmax(axis=1)
+        reach = 0.8 * radii[nodes, None]
+        discs = np.c_[self.geometry.points[nodes] - reach, 2 * reach, 2 * reach]
+        painter.setPen(Qt.NoPen)
+        for color, disc in zip(largest.tolist(), discs.tolist(), strict=True):
+            painter.setBrush(colors[color])
+            painter.drawEllipse(QRectF(*disc))
+
+    def _paint_landmarks(
+        self, painter: QPainter, nodes: np.ndarray, radii: np.ndarray, window: np.ndarray
+    ) -> None:
+        """From afar: as many of the upper labels as fit at a legible size, the highest first."""
+        rects, zoom = (
+            self.geometry.label_rects()[ABOVE],
+            _LANDMARK_SCALE / painter.transform().m11(),
+        )
+        sizes, taken = rects[:, 2:] - rects[:, :2], np.empty((0, 4))
+        painter.save()
+        painter.scale(zoom, zoom)
+        for node in nodes[sizes[nodes, 0] > 0][:_MAX_LANDMARKS]:
+            corner = (self.geometry.points[node] - [0, radii[node]]) / zoom - sizes[node] * [0.5, 1]
+            corner = np.clip(corner, window[:2] / zoom, window[2:] / zoom - sizes[node])
+            rect = np.r_[corner, corner + sizes[node]]
+            if not overlapping(rect[None], taken, 2).any():
+                taken = np.vstack([taken, rect])
+                self._paint_label(painter, ABOVE, node, to_rect(rect))
+        painter.restore()
 
     def _paint_label(self, painter: QPainter, side: int, node: int, rect: QRectF) -> None:
         geometry = self.geometry
@@ -94,7 +136,7 @@ class DiagramPainter:
             return
         painter.setPen(Qt.NoPen)
         tint = _blend(self.paper, self.blue, 0.12 if side == ABOVE else 0)
-        painter.setBrush(_faded(tint, 0.9))
+        painter.setBrush(_faded(tint, 0.72))  # an edge behind it must not seem to end there
         painter.drawRoundedRect(rect, 3, 3)
         for row, width in enumerate(geometry.line_widths[side][node]):
             is_tag = side == ABOVE and row == 0 and self.diagram.tags[node]
@@ -157,10 +199,11 @@ class DiagramPainter:
             entries[_MAX_LEGEND:] = [(f"and {len(entries) - _MAX_LEGEND:,} more", None)]
         if any(self.diagram.tags):
             entries.append(("factor", self.mark))
+        entries += [(note, None) for note in self.diagram.notes]
         metrics, height = QFontMetricsF(self.geometry.font), self.geometry.line_height + 4
         placed, left, top = [], 0.0, 4.0
         for name, color in entries:
-            name = metrics.elidedText(name, Qt.ElideRight, 180)
+            name = metrics.elidedText(name, Qt.ElideRight, 220)
             advance = metrics.horizontalAdvance(name) + 28
             if left and left + advance > width - 16:
                 left, top = 0.0, top + height

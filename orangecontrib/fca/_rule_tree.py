@@ -1,7 +1,9 @@
 """A decision list as the linked nodes that Orange's tree viewers walk."""
 
+import re
 from collections.abc import Sequence
 from html import escape
+from textwrap import wrap
 
 import numpy as np
 from Orange.data import StringVariable
@@ -9,6 +11,7 @@ from Orange.tree import Node
 
 # The viewers recurse once for each level, so later rules hang side by side from one last node.
 MAX_CHAIN = 200
+_LINE = 18  # characters that fit a node of Tree Viewer's default width
 
 
 def build_tree(
@@ -35,12 +38,20 @@ def build_tree(
     n_rules = len(conditions)
     root = node = add(None, 0, n_rules, "")
     for index in range(min(n_rules, MAX_CHAIN)):
-        # Tree Viewer takes the name for HTML.
-        node.attr = StringVariable("<br/>and ".join(map(escape, conditions[index])))
+        node.attr = StringVariable(_label(conditions[index]))
         add(node, index, index, "yes")
         node = add(node, index + 1, n_rules, "no")
     if n_rules > MAX_CHAIN:
-        node.attr = StringVariable("first rule that applies")
+        node.attr = StringVariable(_label(["first rule that applies"]))
         for index in range(MAX_CHAIN, n_rules + 1):
             add(node, index, index, f"rule {index + 1}" if index < n_rules else "none")
     return root
+
+
+def _label(conditions: Sequence[str]) -> str:
+    """The conjunction as HTML, broken into lines: Tree Viewer cuts off what does not fit."""
+    lines = []
+    for index, condition in enumerate(conditions):
+        text = re.sub("(?<=[≤≥<>=≠]) ", "\0", f"and {condition}" if index else condition)
+        lines += wrap(text, _LINE, break_long_words=False, break_on_hyphens=False)
+    return "<br/>".join(escape(line.replace("\0", " ")) for line in lines)

@@ -23,7 +23,7 @@ from ._derived import SharedColumn, SharedTransform, with_features
 from .core.cell_coding import Feature
 from .core.completion import Completion, Settings, fit_completion
 from .core.completion_errors import Assessment, assess, held_out_cells
-from .core.completion_search import choose_settings, sample_rows
+from .core.completion_search import choose_settings, rows_to_search
 from .core.limits import LimitError
 from .core.progress import Callback, stage
 from .scaling import unique_names
@@ -31,7 +31,14 @@ from .scaling import unique_names
 __all__ = ["MFImputer"]
 
 MAX_CELLS = 10**8  # a few dense copies of the features are held, each of 8 bytes a cell
-MAX_FACTORS, MAX_GROUPS, MAX_PASSES = 100, 64, 10_000
+RANGES: dict[str, tuple[float, float]] = {
+    "n_factors": (1, 100),
+    "groups": (1, 64),
+    "learning_rate": (1e-30, 100.0),
+    "regularization": (0.0, 100_000.0),
+    "passes": (1, 10_000),
+    "seed": (0, 2**32 - 1),
+}
 METHOD_SETTINGS = {
     "posterior": ("n_factors", "groups", "regularization", "passes"),
     "paper": ("n_factors", "learning_rate", "regularization", "passes"),
@@ -86,11 +93,11 @@ class MFImputer(Preprocess):
         self.seed = seed
         self._given()  # refuse a bad setting now, not in a fold
 
-    def __call__(self, data: Table) -> Table:
-        model = self.fit(data)
+    def __call__(self, data: Table, callback: Callback | None = None) -> Table:
+        model = self.fit(data, stage(callback, 0, 0.9))
         for message in model.warnings:
             warnings.warn(message, stacklevel=2)
-        return model(data)
+        return model(data, stage(callback, 0.9))
 
     def fit(
         self, data: Table, callback: Callback | None = None, *, assessed: bool = False
@@ -107,7 +114,7 @@ class MFImputer(Preprocess):
         ]
         known = np.isfinite(matrix)
         held_out = held_out_cells(known, self.seed)
-        rows = sample_rows(known, self.seed)
+        rows = rows_to_search(known, self.seed)
         sample = np.where(held_out[rows], np.nan, matrix[rows])
         searched = 0.6 * len(rows) / max(len(data), 1) + 0.1 if self.search else 0.1
         fitted = (searched + 1) / 2 if assessed else 1.0
@@ -115,7 +122,8 @@ class MFImputer(Preprocess):
         completion, used = fit_completion(
             matrix, features, chosen, stage(callback, searched, fitted)
         )
-        model = MFModel(data.domain.attributes, is_mark, completion, used)
+        gaps = np.isnan(matrix).sum(0) * ~is_mark
+        model = MFModel(data.domain.attributes, is_mark, gaps, completion, used)
         if self.learning_rate not in (None, used.learning_rate):
             model.warnings.append(
                 f"A learning rate of {self.learning_rate:g} diverges. "
@@ -129,25 +137,17 @@ class MFImputer(Preprocess):
         if self.method not in METHOD_SETTINGS:
             raise ValueError(f'method must be "posterior" or "paper", not {self.method!r}.')
         given: dict[str, Any] = {"method": self.method}
-        for name, kind, low, high in (
-            ("n_factors", Integral, 1, MAX_FACTORS),
-            ("groups", Integral, 1, MAX_GROUPS),
-            ("passes", Integral, 1, MAX_PASSES),
-            ("learning_rate", Real, 1e-30, 1e6),
-            ("regularization", Real, 0, 1e6),
-            ("seed", Integral, 0, 2**32 - 1),
-        ):
-            value = getattr(self, name)
+        for name, (low, high) in RANGES.items():
+            value, is_whole = getattr(self, name), isinstance(low, int)
             if value is None and name != "seed":
                 continue
             if name not in (*METHOD_SETTINGS[self.method], "seed"):
                 raise ValueError(f'{name} is not a setting of method="{self.method}".')
-            if not (isinstance(value, kind) and low <= value <= high):  # type: ignore[operator]
-                number = "a whole number" if kind is Integral else "a number"
-                raise ValueError(
-                    f"{name} must be {number} from {low:,} to {high:,}, not {value!r}."
-                )
-            given[name] = int(value) if kind is Integral else float(value)  # type: ignore[call-overload]
+            is_number = isinstance(value, Integral if is_whole else Real)
+            if not (is_number and low <= value <= high):
+                kind = "a whole number" if is_whole else "a number"
+                raise ValueError(f"{name} must be {kind} from {low:,} to {high:,}, not {value!r}.")
+            given[name] = type(low)(value)
         return given
 
 
@@ -156,6 +156,8 @@ class MFModel:
 
     settings
         The values that were used, by the names of `MFImputer`'s options.
+    gaps, n_filled
+        The number of gaps in each feature of the training table, and how many of all are filled.
     mark_columns
         The names of the columns in which an empty cell means "no". They are left alone.
     warnings
@@ -168,6 +170,7 @@ class MFModel:
         self,
         features: Sequence[Variable],
         is_mark: np.ndarray,
+        gaps: np.ndarray,
         completion: Completion,
         settings: Settings,
     ) -> None:
@@ -181,6 +184,7 @@ class MFModel:
         )
         names = np.array([feature.name for feature in features], object)
         self.settings = {name: getattr(settings, name) for name in METHOD_SETTINGS[settings.method]}
+        self.gaps, self.n_filled = gaps, int(gaps[self._is_filled].sum())
         self.mark_columns: list[str] = names[is_mark].tolist()
         self.warnings: list[str] = []
         self.assessment: Assessment | None = None

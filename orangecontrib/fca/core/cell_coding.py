@@ -9,7 +9,7 @@ import numpy as np
 from .latent import Checkpoint
 
 _FARTHEST = 1e6  # standard deviations; the squares of a new row's values must not overflow
-_LARGEST_RAW = 1e100
+_LARGEST_RAW = 1e18
 
 
 class Feature(NamedTuple):
@@ -109,6 +109,11 @@ def raw_coding(matrix: np.ndarray, features: Sequence[Feature], checkpoint: Chec
             codes = np.unique(seen) if len(seen) else np.arange(len(levels))
             fields.append({"codes": codes[np.argsort(levels[codes])], "numbers": levels})
             known = levels[seen]
+        if np.abs(known).max(initial=0) > _LARGEST_RAW:
+            raise ValueError(
+                f"Values above {_LARGEST_RAW:g} are too large for the paper's method. "
+                "Normalize them, or use the default method."
+            )
         counts.append(len(known))
         means.append(mean_and_deviation(known)[0] if len(known) else 0.0)
     average = np.array([np.dot(np.divide(counts, sum(counts)), means) if any(counts) else np.nan])

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import cast
 
 import numpy as np
 
@@ -15,6 +16,8 @@ from .progress import Callback, stage
 
 MAX_SYSTEM_ENTRIES = 3 * 10**7  # features × factors² / 2; a few arrays of that size are held
 _LEAST_LEARNING_RATE = 1e-40
+LARGE_SAMPLE = (500_000, 5000)  # known cells, and at least so many rows
+_FULL_PASSES = 2
 
 Trainer = EMTrainer | SGDTrainer
 
@@ -90,14 +93,24 @@ def most_factors(n_features: int) -> int:
     return max(int((2 * MAX_SYSTEM_ENTRIES / max(n_features, 1)) ** 0.5) - 1, 1)
 
 
+def check_factors(n_factors: int, n_features: int) -> None:
+    if n_factors > (most := most_factors(n_features)):
+        raise LimitError(
+            f"{n_factors} factors are too many for {n_features:,} features. Use at most {most}."
+        )
+
+
+def sample_rows(known: np.ndarray, n_cells: int, least_rows: int, seed: int) -> np.ndarray:
+    """Random rows that hold about `n_cells` known cells, given which cells are known."""
+    rows = np.flatnonzero(known.any(1))
+    count = max(n_cells * len(rows) // max(int(known.sum()), 1), least_rows)
+    return np.random.default_rng(seed).permutation(rows)[:count]
+
+
 def start_training(
     cells: np.ndarray, starts: np.ndarray, settings: Settings, checkpoint: Checkpoint
 ) -> Trainer:
     n_factors, regularization, seed = settings.n_factors, settings.regularization, settings.seed
-    if n_factors > (most := most_factors(cells.shape[1])):
-        raise LimitError(
-            f"{n_factors} factors are too many for {cells.shape[1]:,} features. Use at most {most}."
-        )
     if settings.method == "paper":
         return SGDTrainer(cells, n_factors, settings.learning_rate, regularization, seed)
     return EMTrainer(cells, starts, n_factors, settings.groups, regularization, seed, checkpoint)
@@ -112,18 +125,26 @@ def fit_completion(
 ) -> tuple[Completion, Settings]:
     """Also returns the settings that worked: a learning rate that diverges is lowered.
 
-    `watch(coding, cells, trainer, passes)` is called after each pass.
+    `watch(coding, cells, trainer, passes)` is called after each pass. Unless it is given, the
+    default method makes the early passes over a large matrix on a sample of its rows.
     """
     report = stage(callback)
     coding = fit_coding(matrix, features, settings.method, partial(report, 0.0))
     if not coding.factorized:
         return Completion(coding, None), settings
     cells = coding.encode(matrix, partial(report, 0.0))
+    first = cells
+    if settings.method != "paper" and watch is None and settings.passes > _FULL_PASSES:
+        rows = sample_rows(~np.isnan(cells), *LARGE_SAMPLE, settings.seed)
+        first = cells[rows] if 2 * len(rows) < len(cells) else cells
     while True:
-        trainer = start_training(cells, coding.starts, settings, partial(report, 0.0))
+        trainer = start_training(first, coding.starts, settings, partial(report, 0.0))
         try:
             for done in range(settings.passes):
-                trainer.advance(partial(report, done / settings.passes))
+                checkpoint = partial(report, done / settings.passes)
+                if first is not cells and settings.passes - done == _FULL_PASSES:
+                    cast(EMTrainer, trainer).use_cells(cells, checkpoint)
+                trainer.advance(checkpoint)
                 if watch is not None:
                     watch(coding, cells, trainer, done + 1)
         except Diverged:

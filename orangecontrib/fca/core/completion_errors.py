@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from .cell_coding import Coding, Feature, known_values, mean_and_deviation
-from .completion import Completion, Settings, Trainer, fit_completion
+from .completion import LARGE_SAMPLE, Completion, Settings, Trainer, fit_completion, sample_rows
 from .progress import Callback, stage
 
 HELD_OUT_SHARE = 0.1
@@ -33,6 +33,11 @@ class Assessment:
     training_curve: np.ndarray
     held_out_curve: np.ndarray
 
+    @property
+    def relative_error(self) -> float:
+        """The end of the held-out curve; NaN if the mean or mode makes no error to compare with."""
+        return float(self.held_out_curve[-1]) if len(self.passes) else np.nan
+
 
 def held_out_cells(known: np.ndarray, seed: int) -> np.ndarray:
     # A stream of its own: an experiment may have made the gaps with the same seed.
@@ -47,6 +52,9 @@ def assess(
     settings: Settings,
     callback: Callback | None = None,
 ) -> Assessment:
+    """A large matrix is judged by a sample of its rows."""
+    rows = np.sort(sample_rows(np.isfinite(matrix), *LARGE_SAMPLE, settings.seed))
+    matrix, held_out = matrix[rows], held_out[rows]
     training = np.where(held_out, np.nan, matrix)
     columns = [_Column(*parts) for parts in zip(matrix.T, held_out.T, features, strict=True)]
     wanted = [column.rows for column in columns]

@@ -8,7 +8,15 @@ from typing import Any
 import numpy as np
 
 from .cell_coding import Feature
-from .completion import Settings, Trainer, fit_coding, most_factors, start_training
+from .completion import (
+    Settings,
+    Trainer,
+    check_factors,
+    fit_coding,
+    most_factors,
+    sample_rows,
+    start_training,
+)
 from .latent import Checkpoint
 from .latent_sgd import Diverged
 from .parallel import map_in_threads
@@ -30,20 +38,18 @@ _LADDERS: dict[str, dict[str, tuple[float, ...]]] = {
         "learning_rate": (0.001, 0.003, 0.01, 0.03),
     },
 }
-_PASSES = {"posterior": (2, 3, 4, 6, 8, 11, 15, 20, 26, 33, 40), "paper": (10, 25, 50, 100, 200)}
+_PASSES = {"posterior": (2, 3, 4, 6, 9, 13, 18, 24, 30), "paper": (10, 25, 50, 100, 200)}
 _FOLDS = 3
 _GAIN = 0.002  # a smaller relative gain is not worth more passes or another setting
 _PATIENCE = 2
 _SAMPLE_CELLS, _SAMPLE_ROWS = 30_000, (100, 2000)
 _MAX_ROW_WORK = 4 * 32**3  # groups × factors³
+_BUDGET = 10**10  # of `_pass_work`: a few seconds, but the same on every machine
 _THREADED_WORK = 10**6
 
 
-def sample_rows(known: np.ndarray, seed: int) -> np.ndarray:
-    """The rows to search on, given which cells are known."""
-    rows = np.flatnonzero(known.any(1))
-    count = int(np.clip(_SAMPLE_CELLS * len(rows) // max(known.sum(), 1), *_SAMPLE_ROWS))
-    return np.random.default_rng(seed).permutation(rows)[:count]
+def rows_to_search(known: np.ndarray, seed: int) -> np.ndarray:
+    return sample_rows(known, _SAMPLE_CELLS, _SAMPLE_ROWS[0], seed)[: _SAMPLE_ROWS[1]]
 
 
 def choose_settings(
@@ -55,10 +61,14 @@ def choose_settings(
 ) -> Settings:
     """Fill in what is not `given`: by the search, or else by default and early stopping.
 
-    The search climbs one setting's ladder of values at a time, for as long as that pays.
+    The search climbs one setting's ladder of values at a time, for as long as that pays
+    and its budget lasts.
     """
     report, method = stage(callback), given["method"]
     best = replace(DEFAULTS[method], **given)
+    if "n_factors" in given:
+        check_factors(best.n_factors, len(features))
+    best = replace(best, n_factors=min(best.n_factors, most_factors(len(features))))
     coding = fit_coding(sample, features, method, partial(report, 0.0))
     cells, starts = coding.encode(sample, partial(report, 0.0)), coding.starts
     if not cells.size:
@@ -81,6 +91,8 @@ def choose_settings(
                 candidate = replace(best, **{name: value})
                 if candidate.groups * candidate.n_factors**3 > max(_MAX_ROW_WORK, _work(best)):
                     break
+                if not folds.can_afford(candidate):
+                    break
                 error, passes_taken = folds.score(candidate, checkpoint)
                 if not error < least * (1 - _GAIN):
                     break
@@ -92,6 +104,14 @@ def choose_settings(
 
 def _work(settings: Settings) -> int:
     return settings.groups * settings.n_factors**3
+
+
+def _pass_work(settings: Settings, n_rows: int, n_features: int) -> int:
+    """Roughly the multiplications in a pass, with the overhead around them."""
+    size = settings.n_factors + 4
+    if settings.method == "paper":
+        return 10 * n_rows * n_features * size
+    return n_rows * (settings.groups * size + n_features) * size**2 // 2 + 4 * n_features * size**3
 
 
 def _home(method: str, name: str) -> int:
@@ -107,7 +127,9 @@ def _ladders(
     ladders["n_factors"] = sorted({min(count, rank) for count in ladders["n_factors"]})
     if method == "paper":  # a step that is safe shrinks as the values grow
         size = 10.0 ** max(np.floor(np.log10(np.nanmax(np.abs(cells)) + 1e-9)), 0)
-        ladders["learning_rate"] = [float(rate / size) for rate in ladders["learning_rate"]]
+        ladders["learning_rate"] = [
+            float(f"{rate / size:.1g}") for rate in ladders["learning_rate"]
+        ]
     else:
         ladders["groups"] = [n for n in ladders["groups"] if n == 1 or 10 * n <= len(cells)]
     return ladders
@@ -117,9 +139,9 @@ class _Folds:
     def __init__(
         self, cells: np.ndarray, starts: np.ndarray, passes: Sequence[int], seed: int, used: int
     ) -> None:
-        self._starts, self._passes, self._n_rows = starts, passes, len(cells)
+        self._starts, self._passes, self._shape = starts, passes, cells.shape
         self._scores: dict[Settings, tuple[float, int]] = {}
-        self._folds = []
+        self._folds, self._spent = [], 0
         known = np.random.default_rng(seed).permutation(np.flatnonzero(~np.isnan(cells)))
         for fold in range(used):
             hidden = np.unravel_index(np.sort(known[fold::_FOLDS]), cells.shape)
@@ -133,6 +155,11 @@ class _Folds:
             self._scores[settings] = self._train(settings, checkpoint)
         return self._scores[settings]
 
+    def can_afford(self, settings: Settings) -> bool:
+        passes = self._passes[: _PATIENCE + 1][-1]  # the fewest after which it can stop
+        work = _pass_work(settings, *self._shape) * passes * len(self._folds)
+        return self._spent + work <= _BUDGET
+
     def _train(self, settings: Settings, checkpoint: Checkpoint) -> tuple[float, int]:
         trainers: dict[int, Trainer] = {}
 
@@ -145,7 +172,8 @@ class _Folds:
                 trainer.advance(check)
             return trainer.model.squared_errors(trainer.row_factors(check), *hidden, check).sum()
 
-        is_heavy = settings.method == "paper" or self._n_rows * _work(settings) > _THREADED_WORK
+        work = _pass_work(settings, *self._shape)
+        is_heavy = work > _THREADED_WORK
         least, best_passes, done, stalls = np.inf, self._passes[0], 0, 0
         for passes in self._passes:
             try:
@@ -155,6 +183,7 @@ class _Folds:
                 )  # fmt: skip
             except Diverged:
                 break
+            self._spent += work * (passes - done) * len(self._folds)
             done, stalls = passes, stalls + 1
             if sum(errors) < least * (1 - _GAIN):
                 least, best_passes, stalls = sum(errors), passes, 0

@@ -36,12 +36,11 @@ class EMTrainer:
         seed: int,
         checkpoint: Checkpoint,
     ) -> None:
-        self._cells, self._starts, self._regularization = cells, starts, regularization
+        self._starts, self._regularization = starts, regularization
         self._widths = np.diff(starts)
         self._owner = np.repeat(np.arange(len(self._widths)), self._widths)
         self._is_indicator = self._widths[self._owner] > 1
-        self._measure_columns(checkpoint)
-        self._inferred: tuple[np.ndarray, Moments] | None = None
+        self.use_cells(cells, checkpoint)
         rng = np.random.default_rng(seed)
         self.model = self._principal_components(n_factors, rng)
         if groups > 1:
@@ -60,11 +59,10 @@ class EMTrainer:
         self.model = _in_principal_axes(LatentModel(self._starts, *columns, *_fit_groups(groups)))
         self._inferred = None
 
-    def _infer(self, checkpoint: Checkpoint) -> tuple[np.ndarray, Moments]:
-        self._inferred = self._inferred or self.model.infer(self._cells, checkpoint)
-        return self._inferred
-
-    def _measure_columns(self, checkpoint: Checkpoint) -> None:
+    def use_cells(self, cells: np.ndarray, checkpoint: Checkpoint) -> None:
+        """Make further passes over these rows."""
+        self._cells = cells
+        self._inferred: tuple[np.ndarray, Moments] | None = None
         self._counts, self._means, self._squares = np.zeros((3, len(self._owner)))
         for feature, (column, width) in enumerate(zip(self._cells.T, self._widths, strict=True)):
             checkpoint()
@@ -81,6 +79,10 @@ class EMTrainer:
         seen = self._counts * self._means + _TINY
         self._trust = np.ones(len(seen))
         np.divide(seen, seen + _RARE, out=self._trust, where=self._is_indicator)
+
+    def _infer(self, checkpoint: Checkpoint) -> tuple[np.ndarray, Moments]:
+        self._inferred = self._inferred or self.model.infer(self._cells, checkpoint)
+        return self._inferred
 
     def _principal_components(self, n_factors: int, rng: np.random.Generator) -> LatentModel:
         """A randomized SVD of some rows, with the mean in their gaps."""
@@ -110,7 +112,7 @@ class EMTrainer:
         made_up, size = self._regularization + _TINY, len(overall)
         targets = moments.with_columns + made_up * np.outer(self._means, overall[-1])
         solved = np.empty_like(targets)
-        for columns in batches(len(targets), size**3, checkpoint):
+        for columns in batches(len(targets), 10 * size**3, checkpoint):
             owner = self._owner[columns]
             sums = moments.of_features[owner[0] : owner[-1] + 1] + moments.of_features[-1]
             inverses = np.linalg.inv(unpack(sums, size) + made_up * overall)

@@ -4,11 +4,38 @@ A row's system is a symmetric matrix, the precision of its factors, with an extr
 linear term. Systems and moments are stored as lower triangles, row after row.
 """
 
+from typing import Any
+
+import numba
 import numpy as np
+from llvmlite import ir
+from numba.extending import intrinsic
 
 from .jit import kernel
 
 _LANES = 32  # rows solved side by side: the innermost loops run over them, in vector registers
+
+
+@intrinsic
+def _add_product(
+    _typing_context: Any, out: Any, entry: Any, left: Any, i: Any, right: Any, j: Any
+) -> Any:
+    """`out[entry] += left[i] * right[j]`, for C-contiguous float matrices `_LANES` wide.
+
+    As a loop this is several times slower, for the tests of overlap that precede it.
+    """
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        row_type = ir.VectorType(ir.DoubleType(), _LANES)
+        rows = []
+        for place in (0, 2, 4):
+            matrix = context.make_array(signature.args[place])(context, builder, arguments[place])
+            first = builder.bitcast(matrix.data, row_type.as_pointer())
+            rows.append(builder.gep(first, [arguments[place + 1]]))
+        total, *factors = (builder.load(row, align=8) for row in rows)
+        builder.store(builder.fadd(total, builder.fmul(*factors)), rows[0], align=8)
+
+    return numba.void(*[numba.float64[:, ::1], numba.intp] * 3), generate
 
 
 @kernel
@@ -70,7 +97,7 @@ def infer(
             for lane in range(_LANES):
                 pooled[entry, lane] = 0.0
         for group in range(n_groups):
-            _add_moments(systems[group], shares[group], n_factors, pooled, by_lane[group])
+            _add_moments(systems[group], shares, group, n_factors, pooled, by_lane[group])
         for lane in range(n_rows):
             for j in range(n_factors):
                 factors[first + lane, j] = pooled[linear + j, lane]
@@ -161,46 +188,51 @@ def _solve(
 
     `deviance` gets -2 log P(group, known cells), up to a constant of the row.
     """
-    size = len(column)
+    size, lanes = column.shape
+    determinant = np.empty(lanes)
     for entry in range(len(system)):
-        for lane in range(_LANES):
+        for lane in range(lanes):
             system[entry, lane] = evidence[entry, lane] + prior[entry]
-    for lane in range(_LANES):
-        deviance[lane] = 0.0
+    for lane in range(lanes):
+        deviance[lane], determinant[lane] = 0.0, 1.0
     for pivot in range(size - 1):
         for i in range(size):
             entry = max(i, pivot) * (max(i, pivot) + 1) // 2 + min(i, pivot)
-            for lane in range(_LANES):
+            for lane in range(lanes):
                 column[i, lane] = system[entry, lane]
                 system[entry, lane] = 0.0
-        for lane in range(_LANES):
-            deviance[lane] += np.log(column[pivot, lane])
+        for lane in range(lanes):
+            determinant[lane] *= column[pivot, lane]
             scaled[pivot, lane] = 1.0 / column[pivot, lane]
             column[pivot, lane] = -1.0  # so that the update below also fills the pivot's row
         for i in range(size):
             if i != pivot:
-                for lane in range(_LANES):
+                for lane in range(lanes):
                     scaled[i, lane] = -column[i, lane] * scaled[pivot, lane]
         entry = 0
         for i in range(size):
             for j in range(i + 1):
-                for lane in range(_LANES):
-                    system[entry, lane] += column[i, lane] * scaled[j, lane]
+                _add_product(system, entry, column, i, scaled, j)
                 entry += 1
-    for lane in range(_LANES):
+        if pivot % 16 == 15 or pivot == size - 2:  # logarithms are slow, but products overflow
+            for lane in range(lanes):
+                deviance[lane] += np.log(determinant[lane])
+                determinant[lane] = 1.0
+    for lane in range(lanes):
         deviance[lane] += system[len(system) - 1, lane]
 
 
 @kernel(error_model="numpy")
 def _weigh_groups(shares: np.ndarray, n_rows: int) -> None:
     """Turn deviances into probabilities. Lanes past the last row count for nothing."""
-    for lane in range(_LANES):
+    lanes = shares.shape[1]
+    for lane in range(lanes):
         least, total = np.inf, 0.0
         for group in range(len(shares)):
             least = min(least, shares[group, lane])
         for group in range(len(shares)):
-            excess = min(shares[group, lane] - least, 200.0)  # denormal numbers are slow
-            shares[group, lane] = np.exp(-excess / 2)
+            excess = shares[group, lane] - least
+            shares[group, lane] = np.exp(-excess / 2) if excess < 100 else 1e-22  # no denormals
             total += shares[group, lane]
         for group in range(len(shares)):
             shares[group, lane] *= (lane < n_rows) / total
@@ -208,22 +240,26 @@ def _weigh_groups(shares: np.ndarray, n_rows: int) -> None:
 
 @kernel
 def _add_moments(
-    system: np.ndarray, share: np.ndarray, n_factors: int, pooled: np.ndarray, summed: np.ndarray
+    system: np.ndarray,
+    shares: np.ndarray,
+    group: int,
+    n_factors: int,
+    pooled: np.ndarray,
+    summed: np.ndarray,
 ) -> None:
-    linear, entry = len(system) - n_factors - 1, 0
+    """Turn a swept system into second moments, and add the group's share of them to both sums."""
+    lanes, linear, entry = shares.shape[1], len(system) - n_factors - 1, 0
     for i in range(n_factors):
         for j in range(i + 1):
-            for lane in range(_LANES):
-                product = system[linear + i, lane] * system[linear + j, lane]
-                system[entry, lane] = product - system[entry, lane]
+            for lane in range(lanes):
+                system[entry, lane] = -system[entry, lane]
+            _add_product(system, entry, system, linear + i, system, linear + j)
             entry += 1
-    for lane in range(_LANES):
+    for lane in range(lanes):
         system[len(system) - 1, lane] = 1.0
     for entry in range(len(system)):
-        for lane in range(_LANES):
-            moment = share[lane] * system[entry, lane]
-            pooled[entry, lane] += moment
-            summed[entry, lane] += moment
+        _add_product(pooled, entry, system, entry, shares, group)
+        _add_product(summed, entry, system, entry, shares, group)
 
 
 @kernel

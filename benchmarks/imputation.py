@@ -130,21 +130,20 @@ def scaling() -> Iterator[list[Any]]:
 
 
 def run(folder: Path | None) -> None:
-    ours = [of_orange(MFImputer(method="paper")), of_orange(MFImputer())]
-    names, simple = ["paper's method", "MF Imputer"], of_orange(Impute())
+    ours, simple = of_orange(MFImputer()), of_orange(Impute())
     hidden = (
         f"{HIDDEN_SHARE:.0%} hidden, mean of {SEEDS} seeds, at most {MOST_ROWS:,} complete rows"
     )
     print_table(
         f"Imputing categories: accuracy ({hidden})",
-        ["table", "mode", "KNNImputer", *names],
-        scores(CATEGORICAL, folder, [simple, one_hot(KNNImputer()), *ours], accuracy),
+        ["table", "mode", "KNNImputer", "MF Imputer"],
+        scores(CATEGORICAL, folder, [simple, one_hot(KNNImputer()), ours], accuracy),
     )
     peers = [standardised(KNNImputer()), standardised(IterativeImputer(random_state=0))]
     print_table(
         f"Imputing numbers: RMSE in standard deviations ({hidden})",
-        ["table", "mean", "KNNImputer", "IterativeImputer", *names],
-        scores(NUMERIC, folder, [simple, *peers, *ours], relative_rmse),
+        ["table", "mean", "KNNImputer", "IterativeImputer", "MF Imputer"],
+        scores(NUMERIC, folder, [simple, *peers, ours], relative_rmse),
     )
     name, data = "mushroom", load("mushroom", folder)
     if data is None:

@@ -21,8 +21,8 @@ def table(rows, features=None):
     rows = np.array(rows, float)
     features = features or [ContinuousVariable(f"x{i}") for i in range(rows.shape[1])]
     data = Table.from_numpy(Domain(features), np.zeros(rows.shape))
-    with data.unlocked():
-        data.X[:] = rows  # `from_numpy` would turn infinities into gaps
+    with data.unlocked_reference():
+        data.X = rows  # `from_numpy` would turn infinities into gaps
     return data
 
 

@@ -222,7 +222,9 @@ class MFModel:
                 ]
             elif column.width:
                 names.append((feature.name, feature.name))
-        factors, bias = (model.column_factors, model.bias) if model else (np.empty((0, 0)), [])
+        factors, bias = (
+            (model.column_factors, model.bias) if model else (np.empty((0, 0)), np.empty(0))
+        )
         metas = [StringVariable("Column"), StringVariable("Feature"), ContinuousVariable("Bias")]
         rows = [(*name, value) for name, value in zip(names, bias, strict=True)]
         domain = Domain(_factor_variables(factors.shape[1], []), None, metas)

@@ -33,7 +33,7 @@ class TestOWMFImputer(WidgetTest):
         self.data_for(self.heart)
         model = MFImputer(search=False).fit(self.heart, assessed=True)
         _, *rows = self.widget.columns.report_rows()
-        assert [int(row[1]) for row in rows] == np.isnan(self.heart.X).sum(0).tolist()
+        assert [int(row[2]) for row in rows] == np.isnan(self.heart.X).sum(0).tolist()
         assert rows[0][4] == f"{model.assessment.errors[0]:.3g}"
         assert rows[0][5] == f"{model.assessment.baseline_errors[0]:.3g}"
         curve = self.widget.curve.held_out.getData()[1]

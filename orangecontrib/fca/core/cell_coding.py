@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -97,7 +97,8 @@ def standard_coding(
 
 def raw_coding(matrix: np.ndarray, features: Sequence[Feature], checkpoint: Checkpoint) -> Coding:
     """The values as they are, as in the paper. The fallback is their global average."""
-    fields, counts, means = [], [], []
+    fields: list[dict[str, Any]] = []
+    counts, means = [], []
     for values, feature in zip(matrix.T, features, strict=True):
         checkpoint()
         known, levels = known_values(values, feature), feature.levels

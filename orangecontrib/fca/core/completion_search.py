@@ -110,7 +110,7 @@ def _pass_work(settings: Settings, n_rows: int, n_features: int) -> int:
     """Roughly the multiplications in a pass, with the overhead around them."""
     size = settings.n_factors + 4
     if settings.method == "paper":
-        return 10 * n_rows * n_features * size
+        return 25 * n_rows * n_features * size
     return n_rows * (settings.groups * size + n_features) * size**2 // 2 + 4 * n_features * size**3
 
 
@@ -144,10 +144,10 @@ class _Folds:
         self._folds, self._spent = [], 0
         known = np.random.default_rng(seed).permutation(np.flatnonzero(~np.isnan(cells)))
         for fold in range(used):
-            hidden = np.unravel_index(np.sort(known[fold::_FOLDS]), cells.shape)
+            rows, features = np.divmod(np.sort(known[fold::_FOLDS]), cells.shape[1])
             training = cells.copy()
-            training[hidden] = np.nan
-            self._folds.append((training, (*hidden, cells[hidden])))
+            training[rows, features] = np.nan
+            self._folds.append((training, (rows, features, cells[rows, features])))
 
     def score(self, settings: Settings, checkpoint: Checkpoint) -> tuple[float, int]:
         """The squared error on hidden cells, and the number of passes after which it stalls."""

@@ -26,6 +26,8 @@ class EMTrainer:
     sample suits the whole table.
     """
 
+    _inferred: tuple[np.ndarray, Moments] | None  # under `model`, once asked for
+
     def __init__(
         self,
         cells: np.ndarray,
@@ -62,7 +64,7 @@ class EMTrainer:
     def use_cells(self, cells: np.ndarray, checkpoint: Checkpoint) -> None:
         """Make further passes over these rows."""
         self._cells = cells
-        self._inferred: tuple[np.ndarray, Moments] | None = None
+        self._inferred = None
         self._counts, self._means, self._squares = np.zeros((3, len(self._owner)))
         for feature, (column, width) in enumerate(zip(self._cells.T, self._widths, strict=True)):
             checkpoint()

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from functools import partial
+from typing import Any
 
 from AnyQt.QtCore import QSignalBlocker, Qt, Signal
 from AnyQt.QtWidgets import QCheckBox, QDoubleSpinBox, QGridLayout, QWidget
@@ -89,7 +90,7 @@ class SettingsEditor(QWidget):
                     box.setSpecialValueText("" if name in chosen else "auto")
                     box.setValue(chosen.get(name, box.minimum()))
 
-    def by_hand(self) -> dict[str, float]:
+    def by_hand(self) -> dict[str, Any]:
         boxes = {
             n: self.boxes[n] for n in METHOD_SETTINGS[self._method] if self.checks[n].isChecked()
         }

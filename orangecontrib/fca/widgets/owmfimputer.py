@@ -54,9 +54,9 @@ def columns_of(model: MFModel, completed: Table, assessment: Assessment) -> list
         ratios = assessment.errors / assessment.baseline_errors
     return [
         Column("Column", [feature.name for feature in features], stretch=True),
+        Column("Measure", ["share wrong" if f.is_discrete else "RMSE" for f in features]),
         Column("Gaps", model.gaps, "{:,}"),
         Column("Held out", assessment.held_out, "{:,}"),
-        Column("Measure", ["share wrong" if f.is_discrete else "RMSE" for f in features]),
         Column("Error", assessment.errors, "{:.3g}"),
         Column("Mean or mode", assessment.baseline_errors, "{:.3g}"),
         Column("Ratio", ratios, lambda ratio: "∞" if np.isinf(ratio) else f"{ratio:.2f}"),
@@ -100,6 +100,7 @@ class OWMFImputer(BackgroundWidget):
         super().__init__()
         self.data: Table | None = None
         self.preprocessor: Preprocess | None = None
+        self._chosen: dict[str, float] = {}
         box = gui.vBox(self.controlArea, "Method")
         self.method_combo = add_choice(box, self, "method", METHODS, self._on_method_changed)
         box = gui.vBox(self.controlArea, "Settings")
@@ -191,7 +192,7 @@ class OWMFImputer(BackgroundWidget):
         self._send(None)
 
     def _clear(self, summary: str) -> None:
-        self._chosen: dict[str, float] = {}
+        self._chosen = {}
         self.Warning.clear()
         self.Information.clear()
         self.summary.setText(summary)

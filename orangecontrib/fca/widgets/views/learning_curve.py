@@ -70,4 +70,4 @@ class LearningCurve(GraphicsView):
             for color, glyph, name in entries
         ]
         if self._legend is not None:
-            self._legend.setText("&emsp;&emsp;".join(parts), color=self.palette().text().color())
+            self._legend.setText(("&nbsp;" * 5).join(parts), color=self.palette().text().color())

@@ -138,7 +138,7 @@ def hide_and_complete(
         features = _complete(name, named[name], hide_cells(data, rate, seed=seed + repeat), report)
         return np.where(was_missing, np.nan, features)
 
-    # The highest rate gives the most concepts, so going first it brings any refusal early.
+    # The highest rate tends to give the most concepts, so it goes first: refusals come early.
     plan = list(product(reversed(rates), range(repeats), named))
     trials, report = {}, stage(callback, 0, 0)
     try:
@@ -158,8 +158,8 @@ def hide_and_complete(
     except TooManyConcepts as refusal:
         report = stage(report, 1, 1)
         baselines = (
-            fitted.context_of_features(completed(BASELINE, rate, repeat, report))
-            for rate, repeat in product(reversed(rates), range(repeats))
+            fitted.context_of_features(completed(BASELINE, rates[-1], repeat, report))
+            for repeat in range(repeats)
         )
         raise refusal_for_all(refusal, baselines, report) from None
     in_order = tuple(trials[key] for key in product(named, rates, range(repeats)))

@@ -78,3 +78,13 @@ def test_a_sampled_similarity_is_labelled_seeded_and_near(monkeypatch, of_extent
 def test_contexts_must_have_one_shape():
     with pytest.raises(ValueError, match="different shapes"):
         compare_concepts(find_concepts(np.eye(3)), find_concepts(np.eye(4)))
+
+
+def test_lattices_larger_than_one_batch():
+    # Every set of 19 attributes is an intent; without one object, only those that hold its gap.
+    whole = ~np.eye(19, dtype=bool)
+    short = whole.copy()
+    short[0] = True
+    comparison = compare_concepts(find_concepts(whole), find_concepts(short))
+    assert len(comparison.same_intent) == len(comparison.same_extent) == 2**18
+    assert len(compare_concepts(comparison.reference, comparison.reference).same_concept) == 2**19

@@ -21,6 +21,7 @@ from .parallel import map_in_threads
 from .progress import Callback, stage
 
 _WORDS_PER_CALL = 2**19  # of extents, between two chances to cancel
+_SETS_PER_CALL = 2**18
 _GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -44,11 +45,10 @@ def compare_concepts(
         raise ValueError(f"Contexts of different shapes cannot be compared: {sorted(shapes)}.")
     swapped = len(estimated) < len(reference)
     few, many = (estimated, reference) if swapped else (reference, estimated)
-    closed, their_intents = _close_in(many.context, few, stage(callback, 0, 0.9))
+    closed, their_intents = _close_in(many.context, few, stage(callback, 0, 0.8))
     by_extent = np.full(len(few), -1)
-    by_extent[closed] = _positions(their_intents, many.packed_intents)
-    stage(callback)(0.95)
-    by_intent = _positions(few.packed_intents, many.packed_intents)
+    by_extent[closed] = _positions(their_intents, many.packed_intents, stage(callback, 0.8, 0.9))
+    by_intent = _positions(few.packed_intents, many.packed_intents, stage(callback, 0.9, 1))
 
     def pairs(partners: np.ndarray) -> np.ndarray:
         matched = np.flatnonzero(partners >= 0)
@@ -124,21 +124,35 @@ def _close_extents(
                 break
 
 
-def _positions(wanted: np.ndarray, sets: np.ndarray) -> np.ndarray:
-    """Where each of the distinct `wanted` sets is among `sets`, or -1."""
+def _positions(wanted: np.ndarray, sets: np.ndarray, callback: Callback) -> np.ndarray:
+    """Where each of the distinct `wanted` sets is among `sets`, or -1: a hash join."""
     n_bits = max(2 * len(wanted), 2).bit_length()
-    positions = np.full(len(wanted), -1, np.int64)
-    _hash_join(wanted, sets, np.full(1 << n_bits, -1, np.int32), n_bits, positions)
+    slots, positions = np.full(1 << n_bits, -1, np.int32), np.full(len(wanted), -1, np.int64)
+    for start in range(0, len(wanted), _SETS_PER_CALL):
+        _store(wanted, start, slots, n_bits)
+        callback(0)
+    for start in range(0, len(sets), _SETS_PER_CALL):
+        _look_up(sets, start, wanted, slots, n_bits, positions)
+        callback(start / len(sets))
     return positions
 
 
 @kernel
-def _hash_join(
-    wanted: np.ndarray, sets: np.ndarray, slots: np.ndarray, n_bits: int, positions: np.ndarray
-) -> None:
-    for index in range(len(wanted)):
+def _store(wanted: np.ndarray, start: int, slots: np.ndarray, n_bits: int) -> None:
+    for index in range(start, min(start + _SETS_PER_CALL, len(wanted))):
         slots[_slot_of(wanted[index], wanted, slots, n_bits)] = index
-    for index in range(len(sets)):
+
+
+@kernel
+def _look_up(
+    sets: np.ndarray,
+    start: int,
+    wanted: np.ndarray,
+    slots: np.ndarray,
+    n_bits: int,
+    positions: np.ndarray,
+) -> None:
+    for index in range(start, min(start + _SETS_PER_CALL, len(sets))):
         twin = slots[_slot_of(sets[index], wanted, slots, n_bits)]
         if twin >= 0:
             positions[twin] = index

@@ -6,6 +6,8 @@ the sets of the query's own size and moves outwards until that ratio cannot beat
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import lru_cache, partial
+from itertools import count
 
 import numpy as np
 
@@ -20,7 +22,7 @@ from .progress import Callback, stage
 MAX_EXACT_PAIRS = 10**8  # the product of the two numbers of concepts
 SAMPLE_SIZE = 400  # from each side, above that
 _WORK_PER_CALL = 20_000_000  # words visited between two chances to cancel
-_QUERIES_PER_TASK = 16
+_QUERIES_PER_TASK = 32
 
 
 @dataclass(frozen=True)
@@ -75,32 +77,34 @@ def best_matches(
         return best
     sizes = other.supports if of_extents else bitset.sizes(other.packed_intents)
     order = np.argsort(sizes.astype(np.min_scalar_type(sizes.max())), kind="stable")
+    callback(0)
     sizes, intents = sizes[order], other.packed_intents.take(order, axis=0)
     # Skipping to the next size at once needs the bounds of each run of equal sizes.
     starts = np.flatnonzero(np.diff(sizes, prepend=-1, append=sizes[-1] + 1))
     run_sizes = sizes[starts[:-1]]
 
+    @lru_cache(maxsize=256)
+    def spans_from(size: int) -> np.ndarray:
+        runs = np.argsort(-np.minimum(run_sizes, size) / np.maximum(run_sizes, size), kind="stable")
+        return np.column_stack([starts[runs], starts[runs + 1], run_sizes[runs]])
+
     def search(first: int, checkpoint: Callable[[], None]) -> None:
-        for place in range(first, min(first + _QUERIES_PER_TASK, len(queries))):
-            query = own.packed_intents[queries[place]][None]
-            if of_extents:
-                query = own.context.extents_of(query)
-            size = int(bitset.sizes(query)[0])
+        sets = own.packed_intents[queries[first : first + _QUERIES_PER_TASK]]
+        if of_extents:
+            sets = own.context.extents_of(sets)
+        for place, query, size in zip(count(first), sets, bitset.sizes(sets).tolist()):
             if not size:
                 best[place] = run_sizes[0] == 0
                 continue
-            bounds = np.minimum(run_sizes, size) / np.maximum(run_sizes, size)
-            runs = np.argsort(-bounds, kind="stable")
-            spans = np.column_stack([starts[runs], starts[runs + 1], run_sizes[runs]])
             if of_extents:
-                occupied = np.flatnonzero(query[0])
-                inside = other.context.columns.take(occupied, axis=1) & query[0, occupied]
-                scan, operands = _scan_extents, (inside, bitset.sizes(inside))
+                (occupied,) = query.nonzero()
+                inside = other.context.columns.take(occupied, axis=1) & query[occupied]
+                scan = partial(_scan_extents, inside, bitset.sizes(inside))
             else:
-                scan, operands = _scan_intents, (query[0],)  # type: ignore[assignment]
-            done = 0
+                scan = partial(_scan_intents, query)
+            spans, done = spans_from(size).copy(), 0  # a scan notes in them where it stopped
             while done < len(spans):
-                done, best[place] = scan(*operands, size, intents, spans, done, best[place])
+                done, best[place] = scan(size, intents, spans, done, best[place])
                 checkpoint()
 
     map_in_threads(search, range(0, len(queries), _QUERIES_PER_TASK), callback)

@@ -1,10 +1,14 @@
 from functools import partial
+from operator import attrgetter
+from tempfile import TemporaryDirectory
 from unittest.mock import patch
+from xml.etree import ElementTree
 
 import numpy as np
 from Orange.data import Table
-from Orange.preprocess import Impute, impute
+from Orange.preprocess import Impute, PreprocessorList, impute
 from Orange.widgets.tests.base import WidgetTest
+from orangewidget.io import SvgFormat
 
 from orangecontrib.fca import Scaling, concept_precision_recall, hide_and_complete, hide_cells
 from orangecontrib.fca.widgets import owconceptprecisionrecall as module
@@ -96,3 +100,18 @@ class TestConceptPrecisionRecall(WidgetTest):
         self.widget.rates = "5 %; 12.5%"
         self.widget.recompute()
         self.assertEqual(set(self.output().get_column("Hidden (%)")), {5, 12.5})
+
+    def test_the_picture_saves_with_names_as_text(self):
+        def imputer(data):
+            return data
+
+        imputer.__name__ = "<b>a & b"
+        self.send_signal(self.inputs.imputers, PreprocessorList([imputer]), 1)
+        self.send_signal(self.inputs.reference, self.zoo[:20])
+        self.output()
+        self.widget.grab()  # lays the picture out
+        with TemporaryDirectory() as folder:
+            path = f"{folder}/scores.svg"
+            SvgFormat.write(path, attrgetter(self.widget.graph_name)(self.widget))
+            texts = "".join(ElementTree.parse(path).getroot().itertext())
+        self.assertIn("<b>a & b", texts)

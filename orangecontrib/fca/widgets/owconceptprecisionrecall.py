@@ -71,7 +71,8 @@ class OWConceptPrecisionRecall(ScalingWidget):
     seed = Setting(0)
     measure = Setting("f1")
 
-    graph_name = "plots.figure"
+    # The scene is drawn by Qt itself; the SVG exporter of pyqtgraph fails on closed paths.
+    graph_name = "plots.sceneObj"
 
     def __init__(self) -> None:
         super().__init__()

@@ -26,6 +26,7 @@ class ScorePlots(GraphicsView):
         super().__init__(parent)
         self.figure = pg.GraphicsLayout()
         self.setCentralItem(self.figure)
+        self.setMinimumSize(500, 220)  # room for five titles
 
     def sizeHint(self) -> QSize:
         return QSize(720, 300)
@@ -65,15 +66,18 @@ class ScorePlots(GraphicsView):
         plot.hideButtons()
         return plot
 
-    def _add_legend(self, entries: Sequence[tuple[str, str, QColor]], n_columns: int) -> None:
-        """Each entry is a name, a glyph and its colour."""
+    def _add_caption(
+        self, axis_title: str, entries: Sequence[tuple[str, str, QColor]], n_columns: int
+    ) -> None:
+        """One title for all panels, and a legend of names, glyphs and colours."""
         parts = [
             f'<span style="color: {color.name()}">{glyph}</span>&nbsp;{escape(name)}'
             for name, glyph, color in entries
         ]
         lines = ["&emsp;&emsp;".join(parts[at : at + 3]) for at in range(0, len(parts), 3)]
         color = self.palette().text().color()
-        self.figure.addLabel("<br>".join(lines), 1, 0, colspan=n_columns, color=color)
+        for row, line in enumerate([axis_title, *lines], 1):
+            self.figure.addLabel(line, row, 0, colspan=n_columns, color=color)
 
     def _draw_counts(self, scores: Mapping[str, Score]) -> None:
         plot = self._add_plot(0)
@@ -96,8 +100,8 @@ class ScorePlots(GraphicsView):
         plot.invertY()
         plot.setRange(xRange=(0, 100), yRange=(-0.5, len(rows) - 0.5), padding=0.02)
         plot.getAxis("left").setTicks([list(enumerate(map(str.capitalize, scores)))])
-        plot.setLabels(bottom="Share of those in either table (%)")
-        self._add_legend([(name, "■", color) for name, color in _FATES.items()], 1)
+        entries = [(name, "■", color) for name, color in _FATES.items()]
+        self._add_caption("Share of those in either table (%)", entries, 1)
 
     def _draw_curves(
         self,
@@ -112,7 +116,6 @@ class ScorePlots(GraphicsView):
         margin = max(np.ptp(rates), 1) * 0.15
         for column, (title, scores) in enumerate(panels.items()):
             plot = self._add_plot(column)
-            plot.setLabels(bottom="Hidden (%)")
             plot.setTitle(title.capitalize(), color=self.palette().text().color(), size="9pt")
             plot.getAxis("bottom").setTicks([[(rate, f"{rate:.3g}") for rate in ticks]])
             plot.getAxis("left").setTicks([[(y / 5, f"{y / 5:g}") for y in range(6)]])
@@ -133,4 +136,5 @@ class ScorePlots(GraphicsView):
                 xRange=(rates[0] - margin, rates[-1] + margin), yRange=(-0.02, 1.04), padding=0
             )
         glyphs = ["●■▼◆"[index % len(_SYMBOLS)] for index in range(len(imputers))]
-        self._add_legend(list(zip(imputers, glyphs, colors, strict=True)), len(panels))
+        entries = list(zip(imputers, glyphs, colors, strict=True))
+        self._add_caption("Hidden cells (%)", entries, len(panels))

@@ -51,7 +51,8 @@ class OWConceptualScaling(BackgroundWidget):
         data = Input("Data", Table)
 
     class Outputs:
-        data = Output("Data", Table, default=True)
+        # No default: where both outputs fit, as on Test and Score, the canvas should ask.
+        data = Output("Data", Table)
         scaling = Output("Scaling", Scaling, dynamic=False)
 
     class Information(BackgroundWidget.Information):

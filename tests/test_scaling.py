@@ -64,7 +64,7 @@ def test_other_categories_get_an_attribute_for_each_value_that_occurs():
 
 
 def test_numbers_get_three_intervals():
-    data = column([1, 2, 3, 4, 5, 6, NAN, NAN, NAN])
+    data = column([1, 2, 3, 4, 5, 6, NAN, NAN, NAN]).copy()
     with data.unlocked():
         data.X[7:, 0] = np.inf, -np.inf
     scaled = Scaling()(data)

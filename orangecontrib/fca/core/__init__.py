@@ -9,6 +9,10 @@ _MODULES = {
     "factorize": "factorization",
     "cover_relation": "covers",
     "canonical_basis": "basis",
+    "IntervalPatterns": "intervals.patterns",
+    "meet": "intervals.patterns",
+    "is_subsumed": "intervals.patterns",
+    "minimal_hypotheses": "intervals.minimal",
     "luxenburger_basis": "luxenburger",
 }
 

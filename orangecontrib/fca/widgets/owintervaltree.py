@@ -67,6 +67,9 @@ class OWIntervalTree(BackgroundMixin, OWBaseLearner):
     resizing_enabled = True
     graph_name = "view.figure"
 
+    learner: Any  # the base class's
+    model: IntervalHypothesisTreeModel | None
+
     def __init__(self) -> None:
         OWBaseLearner.__init__(self)
         BackgroundMixin.__init__(self)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..progress import Callback, no_progress
 from .patterns import Interval
 from .rules import Examples
 
@@ -26,13 +27,14 @@ class Binning:
     A numeric bin holds the values up to and including its cut.
     """
 
-    def __init__(self, examples: Examples) -> None:
+    def __init__(self, examples: Examples, report: Callback = no_progress) -> None:
         self.categorical = examples.patterns.categorical
         values = examples.patterns.values
         n_bins = int(np.clip(len(values) // _ROWS_PER_BIN, _FEWEST_BINS, _MOST_BINS))
         self._categories: list[np.ndarray] = []
         self._cuts: list[np.ndarray] = []
         for column, is_categorical in zip(values.T, self.categorical, strict=True):
+            report(0)
             known = ~np.isnan(column)
             distinct, ranks = np.unique(column[known], return_inverse=True)
             last = np.arange(len(distinct) - 1)
@@ -45,10 +47,11 @@ class Binning:
             self._categories.append(distinct if is_categorical else np.empty(0))
         self.starts = np.cumsum([0] + [len(cuts) + 2 for cuts in self._cuts], dtype=np.int64)
 
-    def bins(self, values: np.ndarray) -> np.ndarray:
+    def bins(self, values: np.ndarray, report: Callback = no_progress) -> np.ndarray:
         """The (features, rows) bins of a (rows, features) matrix."""
         bins = np.empty(values.shape[::-1], np.uint32)
         for feature, (column, cuts) in enumerate(zip(values.T, self._cuts, strict=True)):
+            report(0)
             own = np.where(np.isnan(column), 0, np.searchsorted(cuts, column) + 1)
             bins[feature] = own + self.starts[feature]
         return bins

@@ -90,11 +90,12 @@ def improve_box(
     counts only for the single test that it fails, so a move reads few rows in full.
     """
     count_failures(bins, rows, allowed, costs, failures)
-    inside, near = np.empty(len(rows), np.int64), np.empty(len(rows), np.int64)
+    inside, near = np.empty(len(rows), np.uint32), np.empty(len(rows), np.uint32)
     inside_rows, inside_gain = np.empty(len(rows), np.uint32), np.empty(len(rows))
+    near_rows, near_gain = np.empty(len(rows), np.uint32), np.empty(len(rows))
     histogram = np.empty(len(allowed))
     trial = np.empty(len(allowed), np.uint8)
-    moves = np.int64(0)
+    moves = 0
     while True:
         n_inside = n_near = 0
         for index in range(len(rows)):  # without branches, which would be mispredicted
@@ -114,6 +115,9 @@ def improve_box(
         for place in range(n_inside):
             inside_rows[place] = rows[inside[place]]
             inside_gain[place] = profit[inside[place]] - score * weight[inside[place]]
+        for place in range(n_near):
+            near_rows[place] = rows[near[place]]
+            near_gain[place] = profit[near[place]] - score * weight[near[place]]
         for index in range(len(histogram)):
             histogram[index] = 0.0
 
@@ -124,10 +128,8 @@ def improve_box(
                 histogram[column[inside_rows[place]]] += inside_gain[place]
             if costs[feature]:
                 for place in range(n_near):
-                    index = near[place]
-                    own_bin = column[rows[index]]
-                    gain = profit[index] - score * weight[index]
-                    histogram[own_bin] += gain * (1 - allowed[own_bin])
+                    own_bin = column[near_rows[place]]
+                    histogram[own_bin] += near_gain[place] * (1 - allowed[own_bin])
             gains, mask = histogram[start:end], trial[start:end]
             current, untested = -costs[feature], 0.0
             for index in range(start, end):

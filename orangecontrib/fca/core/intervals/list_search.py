@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..jit import kernel
 from ..progress import Callback
 from .binning import Binning, Box
 from .box_search import count_failures, improve_box
@@ -55,23 +56,23 @@ class ListSearch:
                 break
             boxes.append(candidates.pop(label)[1])
             boxes[-1].costs /= _GROWING_DISCOUNT * price
-            rows = rows[~self._holds(boxes[-1], rows)]
+            rows = rows.compress(~self._holds(boxes[-1], rows))
         return BoxList(boxes, int(counts.argmax()))
 
     def _best_box(
         self, label: int, rows: np.ndarray, counts: np.ndarray, prior: float, price: float
     ) -> tuple[float, Box]:
-        weights, box = self.weights[rows], self.binning.whole_space(label)
-        profit, share = weights * (self.labels[rows] == label), counts[label] / counts.sum()
+        weights, box = self.weights.take(rows), self.binning.whole_space(label)
+        profit, share = weights * (self.labels.take(rows) == label), counts[label] / counts.sum()
         for strength in (prior, prior / 4, prior / 16, prior / 256):  # ever purer boxes
             _, holds = self._improve(
                 box, rows, profit, weights, strength * share, strength, _GROWING_DISCOUNT * price
             )
             if not holds.any() or (holds.all() and strength < prior):
                 break
-            if not holds.all() and self._is_pure_enough(label, rows[holds]):
-                earned = profit[holds].sum() + prior * share - box.costs.sum()
-                return earned / (weights[holds].sum() + prior), box
+            if not holds.all() and self._is_pure_enough(label, rows.compress(holds)):
+                earned = (profit * holds).sum() + prior * share - box.costs.sum()
+                return earned / ((weights * holds).sum() + prior), box
         return -np.inf, box
 
     def refine(self, found: BoxList, price: float, report: Callback) -> BoxList:
@@ -85,24 +86,21 @@ class ListSearch:
         kept = []
         for index, old in reversed(list(enumerate(found.boxes))):
             report(1 - index / len(found.boxes))
-            reaching = everyone[first >= index]
-            is_own = self.labels[reaching] == old.label
-            at_stake = reaching[is_own != is_right_later[reaching]]
-            profit = np.where(is_right_later[at_stake], -1.0, 1.0) * self.weights[at_stake]
+            is_own, reaches = self.labels == old.label, first >= index
+            at_stake, profit = _stakes(reaches, is_own, is_right_later, self.weights)
             box = Box(old.label, old.allowed.copy(), old.costs * price)
             gain, _ = self._improve(box, at_stake, profit, np.zeros(len(profit)), 0.0, 1.0, price)
             box.costs /= price
             if gain <= price:
                 continue
             holds = self._holds(box, everyone)
-            if not self._earns_place(box, reaching[holds[reaching]], is_right_later):
+            if not self._earns_place(holds & reaches, is_own, is_right_later):
                 box, holds = old, self._holds(old, everyone)
-                is_worth_it = profit[holds[at_stake]].sum() > price * (1 + old.costs.sum())
-                if not is_worth_it or not self._earns_place(
-                    box, reaching[holds[reaching]], is_right_later
-                ):
+                if (profit * holds[at_stake]).sum() <= price * (1 + old.costs.sum()):
                     continue
-            np.copyto(is_right_later, self.labels == box.label, where=holds)
+                if not self._earns_place(holds & reaches, is_own, is_right_later):
+                    continue
+            is_right_later = (holds & is_own) | (~holds & is_right_later)
             kept.append(box)
         return BoxList(kept[::-1], found.default)
 
@@ -124,8 +122,8 @@ class ListSearch:
         first = np.full(len(rows), len(found.boxes))
         for index, box in enumerate(found.boxes):
             holds = self._holds(box, rows)
-            first[rows[holds]] = index
-            rows = rows[~holds]
+            first[rows.compress(holds)] = index
+            rows = rows.compress(~holds)
         return first
 
     def errors(self, found: BoxList) -> float:
@@ -142,16 +140,19 @@ class ListSearch:
             support=self.support[rows],
         )
 
-    def _earns_place(self, box: Box, rows: np.ndarray, is_right_later: np.ndarray) -> bool:
-        """Whether the real ones among a box's `rows` justify it."""
+    def _earns_place(
+        self, decides: np.ndarray, is_own: np.ndarray, is_right_later: np.ndarray
+    ) -> bool:
+        """Whether the real rows that a box decides justify it."""
+        rows = np.flatnonzero(decides)
         support = self.support[rows]
-        gain = support[self.labels[rows] == box.label].sum() - support[is_right_later[rows]].sum()
-        is_large = support.sum() >= self.min_support
-        return gain > 0 and is_large and self._is_pure_enough(box.label, rows)
+        total, own = support.sum(), (support * is_own[rows]).sum()
+        is_allowed = total >= self.min_support and total - own <= self.noise * total
+        return is_allowed and own > (support * is_right_later[rows]).sum()
 
     def _is_pure_enough(self, label: int, rows: np.ndarray) -> bool:
-        support = self.support[rows]
-        return support[self.labels[rows] != label].sum() <= self.noise * support.sum()
+        support = self.support.take(rows)
+        return (support * (self.labels.take(rows) != label)).sum() <= self.noise * support.sum()
 
     def _improve(
         self, box: Box, rows: np.ndarray, profit: np.ndarray, weights: np.ndarray, *terms: float
@@ -169,7 +170,19 @@ class ListSearch:
         return failures == 0
 
     def _counts(self, rows: np.ndarray) -> np.ndarray:
-        return np.bincount(self.labels[rows], self.weights[rows], self.n_classes)
+        return np.bincount(self.labels.take(rows), self.weights.take(rows), self.n_classes)
 
     def _everyone(self) -> np.ndarray:
         return np.arange(len(self.labels), dtype=np.uint32)
+
+
+@kernel
+def _stakes(
+    reaches: np.ndarray, is_own: np.ndarray, is_right_later: np.ndarray, weights: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The rows that a rule would put right or wrong by taking them, and what each would earn."""
+    rows, profit, count = np.empty(len(weights), np.uint32), np.empty(len(weights)), 0
+    for row in range(len(weights)):
+        rows[count], profit[count] = row, weights[row] * (2 * is_own[row] - 1)
+        count += reaches[row] & (is_own[row] != is_right_later[row])
+    return rows[:count], profit[:count]

@@ -30,6 +30,8 @@ def minimal_hypotheses(
     never builds the lattice below them.
     """
     positive = np.asarray(positive, bool)
+    if positive.shape != (len(patterns.values),):
+        raise ValueError("`positive` must have a flag for each row.")
     if len(positive) > MAX_ROWS:
         raise LimitError(f"Listing all hypotheses takes at most {MAX_ROWS:,} rows. {_ADVICE}")
     own, others = patterns.values[positive], patterns.values[~positive]

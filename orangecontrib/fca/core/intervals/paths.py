@@ -49,7 +49,8 @@ def paper_tree(
             f"{total:,} minimal hypotheses are too many to give each a path. "
             + ("Use the search that covers each class." if prune else "Switch pruning on.")
         )
-    report, branches = stage(callback, 0.8), []
+    report = stage(callback, 0.8)
+    branches: list[Branch] = []
     everything = patterns.intent(np.arange(len(labels)))
     for label in classes[:-1]:
         rivals = [rival for other in classes if other != label for rival in found[other]]

@@ -50,8 +50,8 @@ def pure_cover(
 class _Search:
     def __init__(self, examples: Examples, labels: np.ndarray, report: Callback) -> None:
         self.examples, self.labels, self.report = examples, labels, report
-        self.binning = Binning(examples)
-        self.bins = self.binning.bins(examples.patterns.values)
+        self.binning = Binning(examples, report)
+        self.bins = self.binning.bins(examples.patterns.values, report)
         self.values = np.require(examples.patterns.values, float, "C")
         highest = np.fmax.reduce(self.values, initial=-1.0)
         widths = np.where(self.binning.categorical, highest + 2, 1).astype(np.int64)

@@ -37,12 +37,12 @@ def tolerant_cover(
 
     `pruning` scales the number of errors that a test must save.
     """
-    binning, random = Binning(examples), np.random.default_rng(seed)
+    report = stage(callback, 0, 0.9)
+    binning, random = Binning(examples, report), np.random.default_rng(seed)
     search = ListSearch(
-        binning, binning.bins(examples.patterns.values), examples.labels, examples.weights,
+        binning, binning.bins(examples.patterns.values, report), examples.labels, examples.weights,
         examples.weights, examples.n_classes, noise, min_support,
     )  # fmt: skip
-    report = stage(callback, 0, 0.9)
     if not pruning:
         found = _fit(search, 1.0, _LOWEST_PRICE, report)
     elif len(examples.labels) >= _LARGE:
@@ -86,7 +86,7 @@ def _fit_small(
         _fit(search, 10 * _PRIOR, price, stage(report, 0.15, 0.25)),
         key=lambda found: pessimistic_errors(found, 1.5),
     )
-    with_copies = _with_blurred_copies(search, examples, random)
+    with_copies = _with_blurred_copies(search, examples, random, stage(report, 0.25))
     blurred = _fit(with_copies, _PRIOR, _BLURRED_PRICE * pruning, stage(report, 0.25))
     return sharp if pessimistic_errors(sharp, 1.5) < pessimistic_errors(blurred, 0.5) else blurred
 
@@ -113,7 +113,7 @@ def _fit_large(
 
 
 def _with_blurred_copies(
-    search: ListSearch, examples: Examples, random: np.random.Generator
+    search: ListSearch, examples: Examples, random: np.random.Generator, report: Callback
 ) -> ListSearch:
     """Share each row's weight with copies that lie a little to the side."""
     values, labels = examples.patterns.values, examples.labels
@@ -127,6 +127,7 @@ def _with_blurred_copies(
     ]
     copies = np.empty((len(source), values.shape[1]), order="F")
     for feature, column in enumerate(values.T):
+        report(0)
         if examples.patterns.categorical[feature]:
             swaps = random.random(len(source)) < _SWAP_CHANCE
             copies[:, feature] = column[np.where(swaps, classmates, source)]
@@ -136,7 +137,7 @@ def _with_blurred_copies(
     weights = examples.weights
     return replace(
         search,
-        bins=np.hstack([search.bins, search.binning.bins(copies)]),
+        bins=np.hstack([search.bins, search.binning.bins(copies, report)]),
         labels=np.concatenate([labels, labels[source]]),
         weights=np.concatenate([weights * (1 - _COPY_SHARE), weights[source] * _COPY_SHARE / each]),
         support=np.concatenate([weights, np.zeros(len(source))]),

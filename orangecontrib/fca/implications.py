@@ -9,11 +9,11 @@ from Orange.data import Table
 from ._results import describe_sets, result_table
 from .core import bitset
 from .core.basis import Basis, TooManyRules, canonical_basis
-from .core.concepts import MAX_CONCEPTS, check_support, fitting_support
+from .core.concepts import MAX_CONCEPTS, check_support
 from .core.limits import TooManyConcepts
 from .core.luxenburger import check_confidence, luxenburger_basis
 from .core.progress import Callback, stage
-from .core.selection import count_concepts
+from .core.selection import count_concepts, most_frequent
 from .scaling import Scaling, fit_scaling
 
 __all__ = ["Implications"]
@@ -90,9 +90,8 @@ class Implications:
         parts, fewer = None, cap
         while parts is None:
             if not fits:
-                fewer = max(fewer // 10, 1)
-                fitting = fitting_support(context, fewer, prepare)
-                self.min_support = max(fitting, self.min_support + 1)
+                fewer = max(fewer // 5, 1)
+                _, self.min_support = most_frequent(context, self.min_support + 1, fewer, prepare)
             try:
                 parts = mine()
             except (TooManyConcepts, TooManyRules):

@@ -6,7 +6,7 @@ import numpy as np
 
 from . import bitset
 from .close_by_one import CapExceeded, close_by_one
-from .concepts import Concepts, concept_cap, find_concepts, fitting_support
+from .concepts import Concepts, concept_cap
 from .context import Context
 from .progress import Callback, stage
 from .stability import log_stability
@@ -14,6 +14,7 @@ from .stability import log_stability
 MAX_RANKED = 100_000  # concepts whose stability is compared
 _RANKING_WORK = 5 * 10**9  # words visited, which lowers that number on large contexts
 _RUNNERS_UP = 500
+_SURPLUS = 10_000
 _COUNTING_WORDS = 1_000_000
 
 
@@ -31,11 +32,24 @@ def most_frequent(
     context: Context, min_support: int, count: int, callback: Callback | None = None
 ) -> tuple[Concepts, int]:
     """At most `count` concepts, and the support that they reach. Ties are never split."""
-    with suppress(CapExceeded):
-        cap, report = concept_cap(context, count), stage(callback, 0, 0.2)
-        return Concepts(context, *close_by_one(context, min_support, cap, report)), min_support
-    support = fitting_support(context, count, stage(callback, 0.2, 0.9))
-    return find_concepts(context, support, callback=stage(callback, 0.9, 1)), support
+    # Any support that gives too many will do, since the rest can be cut off: so allow a surplus.
+    # Each distinct column is a concept, which gives a first guess.
+    cap, report = concept_cap(context, count + _SURPLUS), stage(callback)
+    too_low, too_high = min_support - 1, max(context.n_objects, min_support) + 1
+    guess = np.sort(context.supports)[-count - 1] if count < context.n_attributes else 0
+    support = max(int(guess), min_support)
+    while too_high - too_low > 1:
+        try:
+            intents, supports = close_by_one(context, support, cap, lambda _: report(0))
+            too_high = support
+            if len(supports) > count:
+                too_high = int(np.sort(supports)[-count - 1]) + 1
+                break
+        except CapExceeded:
+            too_low = support
+        support = (too_low + too_high) // 2
+    kept = supports >= too_high
+    return Concepts(context, intents[kept], supports[kept]), too_high
 
 
 def most_stable(

@@ -57,6 +57,7 @@ def _bounds(
     """`gaps` counts each extent's objects that lack each attribute; `order` sorts them."""
     bounds = np.empty((len(extents), 2))
     neighbours = np.empty(len(columns), np.int64)  # an attribute that leads to each
+    held = np.empty(extents.shape[1], np.int64)
     counts = np.empty(1 << n_exact, np.int64)
     halves = np.empty(_NEGLIGIBLE + n_exact)
     for power in range(len(halves)):
@@ -68,10 +69,14 @@ def _bounds(
             gap = gaps[concept, attribute]
             if n_neighbours and gap > nearest + _NEGLIGIBLE:
                 break
-            is_direct = gap > 0
+            is_direct, n_held = gap > 0, 0
+            for word in range(len(extent)):  # on sparse data, few words hold an object
+                held[n_held] = word
+                n_held += extent[word] & columns[attribute, word] != ZERO
             for index in range(n_neighbours):
                 other, beyond = neighbours[index], ZERO
-                for word in range(len(extent)):
+                for place in range(n_held):
+                    word = held[place]
                     beyond = extent[word] & columns[attribute, word] & ~columns[other, word]
                     if beyond:
                         break

@@ -14,6 +14,8 @@ _SMALLEST, _LARGEST = 4.5, 12.0  # radii
 _GAP = 7.0  # between two labels
 _PADDING = 2.5  # inside a label
 _RING = 4.0  # room around a node for the mark of a factor
+_SMALL = 25  # nodes
+_STRETCHES = (1.0, 1.0), (1.0, 1.25), (1.25, 1.25), (1.3, 1.5)
 _LARGE = 120  # nodes; beyond, labels stay centred and layers can close up
 _LEAST_DROP = 0.3  # layers that a dragged node keeps from its neighbours
 
@@ -58,14 +60,20 @@ class Geometry:
         shares = diagram.supports / max(diagram.supports.max(), 1)
         self.radii = _SMALLEST + (_LARGEST - _SMALLEST) * np.sqrt(shares)
         self._reach = self.radii + [_RING if tag else 1.5 for tag in diagram.tags]
-        self.units, least_layer = self._units()
-        self._fitted_layer = self.units[1]
-        self._least_layer = self._fitted_layer
+        tightest, least_layer = self._units()
+
+        def hidden_edges(stretch: tuple[float, float]) -> float:
+            self.units = tightest * stretch
+            self.points = diagram.places * self.units
+            self._offsets = np.stack([self._spots(side)[0] for side in (ABOVE, BELOW)])
+            return self.arrange_labels()
+
+        # A small diagram can afford more room, if that takes its labels off the edges.
+        stretches = _STRETCHES if len(self.radii) <= _SMALL else _STRETCHES[:1]
+        hidden_edges(min(stretches, key=lambda both: hidden_edges(both) + 3 * sum(both)))
+        self._least_layer = self._fitted_layer = self.units[1]
         if len(self.radii) > _LARGE:
             self._least_layer = min(max(least_layer, 2 * _LAYER), self._fitted_layer)
-        self.points = diagram.places * self.units
-        self._offsets = np.stack([self._spots(side)[0] for side in (ABOVE, BELOW)])
-        self.arrange_labels()
 
     def label_rects(self) -> np.ndarray:
         """Side by node. A node without that label has an empty one."""
@@ -97,11 +105,11 @@ class Geometry:
         self.points = self.points * [1, layer / self.units[1]]
         self.units = np.array([self.units[0], layer])
 
-    def arrange_labels(self) -> None:
-        """Move each label to the free spot beside its node where it hides the fewest edges."""
+    def arrange_labels(self) -> int:
+        """Move each label to the free spot where it hides the fewest edges, and count those."""
         labelled = np.argwhere(self._sizes[:, :, 0] > 0)
         if len(self.points) > _LARGE:
-            return
+            return 0
         spots = self._spots(ABOVE), self._spots(BELOW)
         segments = self.points[self.diagram.edges]
         rects = np.concatenate([self.label_rects(), self.node_rects()[None]])
@@ -114,10 +122,11 @@ class Geometry:
             clashes = overlapping(options, rects[others], 2).sum(axis=1)
             # A label that is almost as near to another node could be taken for that node's.
             others[:2] = False
-            confusions = overlapping(options, rects[others], 14).sum(axis=1)
+            confusions = overlapping(options, rects[others], 20).sum(axis=1)
             costs = 1000 * clashes + 3 * confusions + _crossings(options, segments)
             best = np.argmin(costs + 0.05 * np.arange(len(costs)))
             self._offsets[side, node], rects[side, node] = spots[side][best, node], options[best]
+        return int(_crossings(rects[:2][present[:2]], segments).sum())
 
     def _size(self, widths: Sequence[float]) -> tuple[float, float]:
         return (

@@ -99,7 +99,8 @@ class LatentModel:
     ) -> np.ndarray:
         result = np.empty(len(rows))
         rows, features = np.ascontiguousarray(rows), np.ascontiguousarray(features)
-        work = int(np.diff(self.starts).max(initial=1)) * factors.shape[1]
+        widths = self.starts[features + 1] - self.starts[features]
+        work = int(widths.max(initial=1)) * factors.shape[1]
         for part in batches(len(rows), work, checkpoint):
             posterior.reconstruct(
                 factors, self.column_factors, self.bias, self.starts,

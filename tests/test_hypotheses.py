@@ -30,29 +30,32 @@ def stripes(n_rules):
     return table(np.arange(2 * n_rules + 1)[:, None], np.arange(2 * n_rules + 1) % 2)
 
 
-def mixed(seed, n_rows):
+def mixed(seed, n_rows, gaps=0.1):
     random = np.random.default_rng(seed)
     values = np.c_[random.normal(size=(n_rows, 2)).round(1), random.integers(0, 5, n_rows)]
     labels = (values[:, 0] > 0) ^ (values[:, 2] % 2 == 0) ^ (random.random(n_rows) < 0.1)
-    values[random.random(values.shape) < 0.1] = np.nan
+    values[random.random(values.shape) < gaps] = np.nan
     features = [*map(ContinuousVariable, "xy"), DiscreteVariable("c", tuple("pqrst"))]
     return table(values, labels, features)
 
 
 def holds_as_written(test, row):
     if found := re.fullmatch(r"(\w+) is (missing|known)", test):
-        return np.isnan(row[found[1]]) == (found[2] == "missing")
+        return (row[found[1]] == "?") == (found[2] == "missing")
     value = row[re.search(r"\b[xyc]\b", test)[0]]
-    if np.isnan(value):
+    if value == "?":
         return False
     if found := re.fullmatch(r"c (=|≠|in|not in) \{?(.*?)\}?", test):
-        return (str(value) in found[2].split(", ")) == (found[1] in ("=", "in"))
+        return (value in found[2].split(", ")) == (found[1] in ("=", "in"))
     for sign, operator in {"=": "==", "≤": "<=", "≥": ">="}.items():
         test = test.replace(sign, operator)
     return eval(test, dict.fromkeys("xy", float(value)))
 
 
-def apply_as_written(text, row):
+def apply_as_written(text, instance):
+    row = {name: str(instance[name]) for name in "xyc"}
+    for name, value in re.findall(r"(\w) = ([^,]+)", text.partition("where missing, take")[2]):
+        row[name] = value if row[name] == "?" else row[name]
     for index, line in enumerate(text.splitlines()):
         condition, name = re.match(r"(?:else )?(?:if (.*) then )?(\S+)", line).groups()
         clauses = [part.strip("()").split(" or ") for part in (condition or "").split(" and ")]
@@ -99,9 +102,9 @@ def test_without_noise_and_pruning_training_rows_are_right(name):
 
 
 @SEARCHES
-@pytest.mark.parametrize("seed", range(3))
-def test_printed_rules_give_the_predictions(options, seed):
-    model, data = Learner(**options)(mixed(seed, 50)), mixed(99, 150)
+@pytest.mark.parametrize("seed, gaps", [(0, 0.1), (1, 0.1), (2, 0)])
+def test_printed_rules_give_the_predictions(options, seed, gaps):
+    model, data = Learner(**options)(mixed(seed, 50, gaps)), mixed(99, 150)
     text = str(model)
     indices, names = zip(*(apply_as_written(text, row) for row in data), strict=True)
     assert len(set(indices)) > 2
@@ -150,6 +153,13 @@ def test_weights_decide_between_equal_rows(options, scale):
     np.testing.assert_allclose(
         model.class_counts.sum(axis=0) / model.class_counts.sum(), [22 / 52, 30 / 52]
     )
+
+
+def test_only_features_without_gaps_in_training_get_substitutes():
+    model = Learner()(Table("iris"))
+    assert model.substitutes == {"petal length": "4.3", "petal width": "1.3"}
+    assert model(np.array([[6, 3, np.nan, 1.2], [6, 3, np.nan, 2.2]])).tolist() == [1, 2]
+    assert Learner()(mixed(0, 200)).substitutes == {}
 
 
 def test_probabilities_are_smoothed():

@@ -25,6 +25,10 @@ def number_text(variable: Variable, value: float) -> str:
     return moment.replace(tzinfo=None).isoformat(" ")
 
 
+def value_text(variable: Variable, value: float) -> str:
+    return variable.values[int(value)] if variable.is_discrete else number_text(variable, value)
+
+
 def category_names(variable: Variable, categories: frozenset[int]) -> str:
     return ", ".join(variable.values[index] for index in sorted(categories))
 

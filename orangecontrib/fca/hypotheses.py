@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 import scipy.sparse as sp
 from Orange.classification import Learner
-from Orange.data import ContinuousVariable, Domain, StringVariable, Table, TimeVariable
-from Orange.data.util import get_unique_names_duplicates
+from Orange.data import Domain, Table
 from Orange.preprocess import Preprocess
 from Orange.tree import Node, TreeModel
 
-from ._rule_text import category_names, clause_text
+from ._rule_table import rule_table
+from ._rule_text import clause_text, value_text
 from ._rule_tree import build_tree
 from .core.intervals.paths import paper_tree
 from .core.intervals.patterns import Interval, IntervalPatterns, Pattern
@@ -56,13 +56,14 @@ class Rule:
 class IntervalHypothesisTreeModel(TreeModel):
     """The first of `rules` that applies decides a row; `default_class` takes the rest.
 
-    A missing or unseen value fails each test of its feature, unless the test says "is missing".
+    A missing or undeclared value counts as its feature's entry in `substitutes`. Features that had
+    gaps in training have none: there it fails each test, unless the test says "is missing".
 
     Attributes:
         class_counts: the training weight of each class under each rule, and lastly the default.
     """
 
-    def __init__(self, data: Table, found: DecisionList) -> None:
+    def __init__(self, data: Table, found: DecisionList, substitutes: dict[int, float]) -> None:
         # TreeModel's own constructor compiles nodes that test one feature each.
         super(TreeModel, self).__init__(data.domain)
         self.instances = data
@@ -72,6 +73,7 @@ class IntervalHypothesisTreeModel(TreeModel):
         ]
         self._boxes = [list(map(_plain, branch.hypothesis)) for branch in found.branches]
         self._labels = np.array([branch.label for branch in found.branches] + [found.default])
+        self._substitutes = substitutes
         self.class_counts = self._count(self._deciding(data.X), data)
 
     @cached_property
@@ -97,37 +99,22 @@ class IntervalHypothesisTreeModel(TreeModel):
     def default_class(self) -> str:
         return self.domain.class_var.values[self._labels[-1]]
 
+    @property
+    def substitutes(self) -> dict[str, str]:
+        """For each tested feature that had no gaps in training, its median or mode in words."""
+        features = self.domain.attributes
+        return {
+            features[index].name: value_text(features[index], value)
+            for index, value in self._substitutes.items()
+        }
+
     def deciding_rule(self, data: Table) -> np.ndarray:
         """For each row, the index in `rules` of its rule, or `len(rules)` for the default."""
         return self._deciding(self.data_to_model_domain(data).X)
 
     def hypotheses_table(self) -> Table:
         """A row for each rule: its text, class, support and purity, and its hypothesis."""
-        features, rules = self.domain.attributes, self.rules
-        columns = [
-            (StringVariable("Rule"), [str(rule) for rule in rules]),
-            (ContinuousVariable("Support"), [rule.support for rule in rules]),
-            (ContinuousVariable("Purity", 3), [rule.purity for rule in rules]),
-        ]
-        for index, feature in enumerate(features):
-            parts = [rule.hypothesis[index] for rule in rules]
-            if feature.is_discrete:
-                names = [category_names(feature, part.categories or frozenset()) for part in parts]
-                columns.append((StringVariable(feature.name), names))
-                continue
-            for end in ("low", "high"):
-                name = f"{feature.name} ({end})"
-                variable = ContinuousVariable(name)
-                if feature.is_time:
-                    variable = TimeVariable(
-                        name, have_date=feature.have_date, have_time=feature.have_time
-                    )
-                ends = [getattr(part, end) if part.has_values else np.nan for part in parts]
-                columns.append((variable, ends))
-        columns.append((self.domain.class_var, self._labels[:-1]))
-        table = _table_of(columns)
-        table.name = "hypotheses"
-        return table
+        return rule_table(self.rules, self.domain)
 
     def predict(self, X: Any) -> tuple[np.ndarray, np.ndarray]:
         counts = self._with_idle_rules(self.class_counts)
@@ -175,10 +162,13 @@ class IntervalHypothesisTreeModel(TreeModel):
     def __str__(self) -> str:
         lines = [("else " if index else "") + str(rule) for index, rule in enumerate(self.rules)]
         lines.append(f"{'else' if lines else 'always'} {self.default_class}")
-        return "\n".join(
+        lines = [
             f"{line}  [{counts[label]:.10g} of {counts.sum():.10g}]"
             for line, label, counts in zip(lines, self._labels, self.class_counts, strict=True)
-        )
+        ]
+        if filled := [f"{name} = {value}" for name, value in self.substitutes.items()]:
+            lines.append(f"where missing, take {', '.join(filled)}")
+        return "\n".join(lines)
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} with {len(self._paths)} rules>"
@@ -201,7 +191,13 @@ class IntervalHypothesisTreeModel(TreeModel):
         step = max(_MAX_CELLS // 4 // n_features, 1)
         matrix = matrix.tocsr() if sp.issparse(matrix) else matrix
         blocks = (_dense(matrix[start : start + step]) for start in range(0, max(n_rows, 1), step))
-        return np.concatenate([first_match(self._tests, block) for block in blocks])
+        return np.concatenate([first_match(self._tests, self._filled(block)) for block in blocks])
+
+    def _filled(self, values: np.ndarray) -> np.ndarray:
+        substitutes = np.full(values.shape[1], np.nan)
+        substitutes[list(self._substitutes)] = list(self._substitutes.values())
+        gaps = np.isnan(values)
+        return np.asfortranarray(np.where(gaps, substitutes, values)) if gaps.any() else values
 
     def _count(self, deciding: np.ndarray, data: Table) -> np.ndarray:
         labels = _labels(data)
@@ -331,7 +327,8 @@ class IntervalHypothesisTreeLearner(Learner):
                 seed=self.seed,
                 callback=self._callback,
             )
-        return IntervalHypothesisTreeModel(data, found)
+        substitutes = examples.substitutes([branch.path for branch in found.branches])
+        return IntervalHypothesisTreeModel(data, found, substitutes)
 
 
 def _examples(data: Table) -> Examples:
@@ -368,21 +365,3 @@ def _weights(data: Table) -> np.ndarray:
         return np.ones(len(data))
     weights = np.array(data.W, float).ravel()
     return weights / min(weights.mean(), 1)
-
-
-def _table_of(columns: list[tuple[Any, Any]]) -> Table:
-    """The last column is the class; strings become metas."""
-    names = get_unique_names_duplicates([variable.name for variable, _ in columns])
-    columns = [
-        (variable if variable.name == name else variable.renamed(name), values)
-        for (variable, values), name in zip(columns, names, strict=True)
-    ]
-    class_var, labels = columns.pop()
-    numbers = [column for column in columns if not column[0].is_string]
-    strings = [column for column in columns if column[0].is_string]
-    return Table.from_numpy(
-        Domain([variable for variable, _ in numbers], class_var, [meta for meta, _ in strings]),
-        np.array([values for _, values in numbers], float).T.copy(),
-        np.array(labels, float),
-        np.array([values for _, values in strings], object).T.copy(),
-    )

@@ -1,6 +1,7 @@
 """Interval Hypothesis Tree: a classifier of rules that stand for boxes around rows."""
 
 from functools import partial
+from textwrap import shorten
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -202,7 +203,8 @@ class OWIntervalTree(BackgroundMixin, OWBaseLearner):
             self.summary.setText("No model.")
         else:
             self.rules_view.set_columns(_columns(fitted.model))
-            self.summary.setText("\n".join(f"{k}: {v}" for k, v in _summary(fitted.model)))
+            lines = [f"{name}: {value}" for name, value in _summary(fitted.model)]
+            self.summary.setText("\n".join(shorten(line, 160, placeholder=" …") for line in lines))
             if self.selected_rule > len(fitted.model.rules):
                 self.selected_rule = 0
             self.rules_view.select([self.selected_rule])
@@ -255,7 +257,9 @@ def _columns(model: IntervalHypothesisTreeModel) -> list[Column]:
 
 def _summary(model: IntervalHypothesisTreeModel) -> list[tuple[str, Any]]:
     tests = [test for rule in model.rules for clause in rule.path for test in clause]
-    return [("Rules", len(model.rules)), ("Tests", len(tests))]
+    items: list[tuple[str, Any]] = [("Rules", len(model.rules)), ("Tests", len(tests))]
+    filled = [f"{name} = {value}" for name, value in model.substitutes.items()]
+    return [*items, ("Where missing, take", ", ".join(filled))] if filled else items
 
 
 if __name__ == "__main__":

@@ -39,6 +39,19 @@ class Examples:
     def counts(self, rows: np.ndarray | slice = slice(None)) -> np.ndarray:
         return np.bincount(self.labels[rows], self.weights[rows], self.n_classes)
 
+    def substitutes(self, paths: Sequence[Path]) -> dict[int, float]:
+        """The median or mode of each tested feature about whose gaps the rows taught nothing."""
+        typical = {}
+        for feature in sorted({test.feature for path in paths for part in path for test in part}):
+            column = self.patterns.values[:, feature]
+            if not np.isnan(column).any():
+                distinct, ranks = np.unique(column, return_inverse=True)
+                weights = np.bincount(ranks, self.weights)
+                median = np.searchsorted(weights.cumsum(), weights.sum() / 2)
+                is_categorical = self.patterns.categorical[feature]
+                typical[feature] = float(distinct[weights.argmax() if is_categorical else median])
+        return typical
+
     def consistent_labels(self) -> np.ndarray:
         """The labels, with equal rows all given their majority class: no box could part them."""
         values = self.patterns.values

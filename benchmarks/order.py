@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from Orange.data import Table
 
 from orangecontrib.fca import core
 
@@ -21,8 +22,8 @@ def _edges(matrix: np.ndarray) -> np.ndarray:
     return core.cover_relation(core.find_concepts(matrix))
 
 
-def _rows(folder: Path | None) -> Iterator[list[Any]]:
-    for name, data in list(available(PEER_RULES, folder)):
+def _rows(tables: list[tuple[str, Table]]) -> Iterator[list[Any]]:
+    for name, data in tables:
         matrix = boolean_matrix(data)
         peer = yardstick(matrix)
         for job, compute, counts in (
@@ -39,4 +40,4 @@ def _rows(folder: Path | None) -> Iterator[list[Any]]:
 
 def run(folder: Path | None) -> None:
     header = ["table", "job", "count", "seconds", "yardstick", "ratio", "peak MB"]
-    print_table("Order and implications", header, _rows(folder))
+    print_table("Order and implications", header, _rows(list(available(PEER_RULES, folder))))

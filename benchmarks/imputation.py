@@ -1,5 +1,7 @@
 """MF Imputer against the mode or mean and scikit-learn's imputers: accuracy, speed and scaling."""
 
+import time
+import tracemalloc
 import warnings
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -14,7 +16,7 @@ from sklearn.impute import IterativeImputer, KNNImputer
 
 from orangecontrib.fca import MFImputer
 
-from .measure import measure, print_table
+from .measure import Measured, measure, print_table
 from .tables import available, complete_rows, load
 
 CATEGORICAL = ("zoo", "vote", "breast-cancer", "soybean", "mushroom")
@@ -104,6 +106,16 @@ def generated(n_rows: int, n_features: int = 20, rank: int = 5) -> Table:
     return Table.from_numpy(Domain(features), matrix)
 
 
+def measure_once(job: Callable[[], Any]) -> Measured:
+    """For a job too slow to run twice. Tracing costs little when it allocates few, large arrays."""
+    tracemalloc.start()
+    start = time.perf_counter()
+    result = job()
+    seconds, peak = time.perf_counter() - start, tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return Measured(result, seconds, peak / 1e6)
+
+
 def speed(data: Table) -> Iterator[list[Any]]:
     gappy = hide(data, 0)
     hidden = np.isnan(gappy.X) & ~np.isnan(data.X)
@@ -113,7 +125,7 @@ def speed(data: Table) -> Iterator[list[Any]]:
         ("MF Imputer, fixed settings", of_orange(MFImputer(search=False))),
         ("MF Imputer, with the search", of_orange(MFImputer())),
     ):
-        run = measure(lambda impute=impute: impute(gappy))
+        run = (measure if peer else measure_once)(lambda impute=impute: impute(gappy))
         peer = peer or run
         right = accuracy(data.X, run.result, hidden)
         yield [name, run.seconds, peer.seconds / run.seconds, run.megabytes, right]

@@ -10,7 +10,7 @@ from Orange.data.util import get_unique_names_duplicates
 from ._rule_text import category_names
 
 if TYPE_CHECKING:
-    from .hypotheses import Rule
+    from ._hypothesis_model import Rule
 
 
 def rule_table(rules: Sequence["Rule"], domain: Domain) -> Table:

@@ -10,9 +10,9 @@ from AnyQt.QtWidgets import QGraphicsScene, QGraphicsView, QWidget
 from Orange.data import Table, Variable
 from scipy.ndimage import gaussian_filter1d
 
+from ..._hypothesis_model import Rule
 from ..._rule_text import interval_text, number_text
 from ...core.intervals.patterns import Interval
-from ...hypotheses import Rule
 from .text import plain_tooltip
 
 MAX_FEATURES = 30

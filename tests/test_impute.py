@@ -97,7 +97,7 @@ def test_reordered_unseen_and_absent_values():
     filled = model(table([[2, NAN], [1, NAN], [0, 0]], reordered))
     assert filled.X.tolist() == [[0, 0], [1, 1], [0, 0]]
     assert model(table([[0]], features[:1])).X.tolist() == [[0, 0]]
-    with pytest.raises(ValueError, match="none of the features"):
+    with pytest.raises(ValueError, match="none of the columns"):
         model(Table("iris"))
 
 

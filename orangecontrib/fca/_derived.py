@@ -43,6 +43,20 @@ class SharedTransform:
             return data.X  # `transform` would make a sparse matrix dense
         return data.transform(self.source).X
 
+    def checked_features_of(self, data: Table) -> Any:
+        """As `features_of`, but refuse a table that has nothing to do with the training one."""
+        features = self.features_of(data)
+        if len(data) and self._foreign_rows(data, features).all():
+            raise ValueError("The table has none of the columns that this was fitted on.")
+        return features
+
+    def _foreign_rows(self, data: Table, features: Any) -> np.ndarray:
+        """Rows that neither hold any training column nor can be converted to one."""
+        own = self.source.attributes
+        if not own or any(feature in data.domain for feature in own):
+            return np.zeros(len(data), bool)
+        return np.isnan(features.toarray() if sp.issparse(features) else features).all(axis=1)
+
     def __call__(self, data: Table | Instance) -> np.ndarray:
         if isinstance(data, Instance):
             data = Table.from_list(data.domain, [data])
@@ -57,13 +71,9 @@ class SharedTransform:
 
     def _compute_table(self, data: Table) -> np.ndarray:
         features = self.features_of(data)
-        result = self.compute(features)
-        if self.source.attributes and not any(f in data.domain for f in self.source.attributes):
-            # Perhaps a foreign table. Orange reports unknowns, but would predict from zeros.
-            foreign = np.isnan(features.toarray() if sp.issparse(features) else features).all(1)
-            if foreign.any():
-                result = np.where(foreign[:, None], np.nan, result)
-        return result
+        result, foreign = self.compute(features), self._foreign_rows(data, features)
+        # Orange reports a table of unknowns, but would predict from zeros.
+        return np.where(foreign[:, None], np.nan, result) if foreign.any() else result
 
     def __eq__(self, other: object) -> bool:
         return self is other or (

@@ -5,9 +5,10 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from Orange.data import ContinuousVariable, Domain, StringVariable, Table, Variable
+from Orange.data import Domain, Table, Variable
 
 from ._derived import SharedTransform, boolean_variables, with_features
+from ._results import class_columns, class_extents, describe_sets, result_table
 from .core import bitset
 from .core.context import Context, as_context
 from .core.factorization import Factorization
@@ -63,7 +64,7 @@ class FactorModel:
     @property
     def intents(self) -> list[list[str]]:
         """The names of each factor's attributes."""
-        return [self._scaling.describe(intent) for intent in self.factor_attributes]
+        return describe_sets(self._factors._intents, self._scaling.attribute_names)
 
     @property
     def coverage(self) -> float:
@@ -77,10 +78,7 @@ class FactorModel:
 
     def __call__(self, data: Table) -> Table:
         """The map g: the table of factors, with the classes and metas of `data`."""
-        features = self._map.features_of(data)
-        if self._map.source.attributes and not _has_any(data, self._map.source, features):
-            raise ValueError("The table has none of the columns that the factors were found in.")
-        factors = self._map.context_of_features(features)
+        factors = self._map.context_of_features(self._map.checked_features_of(data))
         return with_features(data, self._variables, table_matrix(factors, self._scaling.sparse))
 
     def inverse_transform(self, factors: Table) -> Table:
@@ -96,28 +94,18 @@ class FactorModel:
         """A row for each factor: its intent, its scores in training, and its rows in `data`."""
         extents = self._map.context_of_features(self._map.features_of(data))
         factors, intents = self._factors, self.intents
-        columns = {
-            "Rows": extents.supports,
-            "Attributes": [len(intent) for intent in intents],
-            "New coverage": factors.new_coverage,
-            "Cumulative coverage": np.cumsum(factors.new_coverage) / max(factors.n_ones, 1),
-            "Decision ability": factors.decision_ability,
-        }
-        if data.domain.has_discrete_class:
-            class_var = data.domain.class_var
-            classes = data.get_column(class_var)
-            for code, value in enumerate(class_var.values):
-                members = bitset.pack(classes == code)[None]
-                columns[f"{class_var.name}={value}"] = bitset.overlaps(extents.columns, members)
-        shares = ("Cumulative coverage", "Decision ability")
-        domain = Domain(
-            [ContinuousVariable(name, 3 if name in shares else 0) for name in columns],
-            metas=[StringVariable("Factor"), StringVariable("Intent")],
-        )
+        cumulative = np.cumsum(factors.new_coverage) / max(factors.n_ones, 1)
+        columns = [
+            ("Rows", extents.supports, 0),
+            ("Attributes", bitset.sizes(factors._intents), 0),
+            ("New coverage", factors.new_coverage, 0),
+            ("Cumulative coverage", cumulative, 3),
+            ("Decision ability", factors.decision_ability, 3),
+            *class_columns(data, bitset.overlaps(extents.columns, class_extents(data))),
+        ]
         labels = [f"F{number}" for number in range(1, len(self) + 1)]
-        metas = np.array([labels, [", ".join(intent) for intent in intents]], object).T
-        table = Table.from_numpy(domain, np.column_stack(list(columns.values())), metas=metas)
-        table.name = "Factors"
+        texts = {"Factor": labels, "Intent": [", ".join(intent) for intent in intents]}
+        table = result_table("Factors", columns, texts)
         table.attributes["intents"] = dict(zip(labels, intents, strict=True))
         return table
 
@@ -157,10 +145,3 @@ def _abridged(intent: Sequence[str]) -> str:
     rest = f" and {len(intent) - shown} more" if shown < len(intent) else ""
     # Tree Viewer reads a name as HTML and would swallow what follows "<", so use its look-alike.
     return ", ".join(intent[:shown]).replace("<", "\N{MODIFIER LETTER LEFT ARROWHEAD}") + rest
-
-
-def _has_any(data: Table, source: Domain, features: Any) -> bool:
-    """Whether `data` holds, or can be converted to, any of the source's columns."""
-    if not len(data) or any(variable in data.domain for variable in source.attributes):
-        return True
-    return not isinstance(features, np.ndarray) or not np.isnan(features).all()

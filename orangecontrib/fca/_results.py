@@ -31,3 +31,17 @@ def result_table(
     table = Table.from_numpy(domain, np.column_stack(columns).astype(float), metas=metas)
     table.name = name
     return table
+
+
+def class_extents(data: Table) -> np.ndarray:
+    """The packed rows of each class. There are none unless the class is categorical."""
+    if not data.domain.has_discrete_class:
+        return bitset.pack(np.empty((0, len(data)), bool))
+    class_var = data.domain.class_var
+    return bitset.pack(data.get_column(class_var) == np.arange(len(class_var.values))[:, None])
+
+
+def class_columns(data: Table, counts: np.ndarray) -> list[tuple[str, np.ndarray, int]]:
+    """Counts by `class_extents`, as numbers for `result_table`."""
+    class_var = data.domain.class_var
+    return [(f"{class_var.name}={class_var.values[c]}", rows, 0) for c, rows in enumerate(counts.T)]

@@ -19,6 +19,8 @@ from .scaling import Scaling, fit_scaling
 
 __all__ = ["BooleanFactors", "FactorExtend", "FactorModel", "FactorReplace"]
 
+SUGGESTED_COUNT = 100  # of factors to extend by; chosen by benchmarks/defaults.py
+
 
 class BooleanFactors(Reprable):
     """Settings for finding factors. Calling them on a table returns a `FactorModel`.
@@ -67,6 +69,18 @@ class BooleanFactors(Reprable):
         )
         reads_class = self.cover_weight < 1 or scaling.reads_class
         return FactorModel(data.domain, scaling, factorization, reads_class)
+
+
+class ClassGuidedFactors(BooleanFactors):
+    """Cover weight 0 where a table has a categorical class, and 1 elsewhere: a widget's default."""
+
+    def __init__(self, max_factors: int | None) -> None:
+        super().__init__(cover_weight=0, max_factors=max_factors)
+
+    def __call__(self, data: Table, callback: Callback | None = None) -> FactorModel:
+        classes = _classes(data)
+        weight = 1 if classes is None or np.isnan(classes).all() else 0
+        return BooleanFactors(cover_weight=weight, max_factors=self.max_factors)(data, callback)
 
 
 @dataclass(frozen=True)

@@ -196,7 +196,7 @@ class MFModel:
         self, data: Table, callback: Callback | None = None, *, mark_imputed: bool = False
     ) -> Table:
         """`mark_imputed` adds a meta for each column that had gaps, to say which were filled."""
-        features = self._features_of(data)
+        features = self._transform.checked_features_of(data)
         matrix = _dense(features)
         completed = self._transform.completion.complete(matrix, callback)
         stored = sp.csr_matrix(completed) if sp.issparse(features) else completed
@@ -205,7 +205,9 @@ class MFModel:
 
     def row_factors(self, data: Table, callback: Callback | None = None) -> Table:
         """W: the factors of each row, with its classes and metas."""
-        factors = self._transform.completion.row_factors(_dense(self._features_of(data)), callback)
+        factors = self._transform.completion.row_factors(
+            _dense(self._transform.checked_features_of(data)), callback
+        )
         taken = [variable.name for variable in (*data.domain.class_vars, *data.domain.metas)]
         table = with_features(data, _factor_variables(factors.shape[1], taken), factors)
         table.name = "Row Factors"
@@ -242,14 +244,6 @@ class MFModel:
                 zip(self._transform.source.attributes, self._is_filled, strict=True)
             )
         ]
-
-    def _features_of(self, data: Table) -> Any:
-        own = self._transform.source.attributes
-        features = self._transform.features_of(data)
-        shares_none = own and len(data) and not any(feature in data.domain for feature in own)
-        if shares_none and np.isnan(_dense(features)).all():
-            raise ValueError("The table has none of the features that the imputer was fitted on.")
-        return features
 
 
 class _Completing(SharedTransform):

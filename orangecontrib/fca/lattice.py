@@ -8,7 +8,7 @@ from Orange.data import Table
 
 from ._columns import name_column, object_names
 from ._labels import label_lines
-from ._results import describe_sets, result_table
+from ._results import class_columns, class_extents, describe_sets, result_table
 from .core import bitset
 from .core.concepts import Concepts, check_support, find_concepts
 from .core.covers import cover_relation, covers_among
@@ -149,11 +149,8 @@ class ConceptLattice:
             ("Stability (at least)", lower, 4),
             ("Stability (at most)", upper, 4),
             ("Log stability", np.where(np.isinf(logarithms[:, 0]), np.nan, logarithms[:, 0]), 2),
+            *class_columns(self._data, self._class_counts),
         ]
-        if self._data.domain.has_discrete_class:
-            class_var, counts = self._data.domain.class_var, self._class_counts
-            for value, column in zip(class_var.values, counts.T, strict=True):
-                columns.append((f"{class_var.name}={value}", column, 0))
         intents = describe_sets(self._found.packed_intents, self.attribute_names)
         return result_table("Concepts", columns, {"Intent": list(map(", ".join, intents))})
 
@@ -172,11 +169,7 @@ class ConceptLattice:
     @cached_property
     def _class_counts(self) -> np.ndarray:
         """Concepts by classes. There is no column unless the class is categorical."""
-        if not self._data.domain.has_discrete_class:
-            return np.zeros((len(self), 0), np.int64)
-        class_var = self._data.domain.class_var
-        column = self._data.get_column(class_var)
-        members = bitset.pack(column == np.arange(len(class_var.values))[:, None])
+        members = class_extents(self._data)
         counts = np.empty((len(self), len(members)), np.int64)
         for first in range(0, len(self), _CHUNK):
             extents = self._context.extents_of(self._found.packed_intents[first : first + _CHUNK])

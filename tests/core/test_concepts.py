@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from orangecontrib.fca import core
 from orangecontrib.fca.core import parallel
-from orangecontrib.fca.core.concepts import MAX_ATTRIBUTES, fitting_support
+from orangecontrib.fca.core.concepts import MAX_ATTRIBUTES
 from tests.contexts import all_concepts, as_sets, contexts
 
 
@@ -65,13 +65,6 @@ def test_refusal_suggests_a_support_that_fits():
     with pytest.raises(core.TooManyConcepts, match="more than 20,000") as refusal:
         core.find_concepts(matrix, max_concepts=20_000)
     assert 1 < len(core.find_concepts(matrix, refusal.value.suggested_support)) <= 20_000
-
-
-@given(contexts(), st.integers(1, 30))
-def test_fitting_support_is_the_lowest(matrix, cap):
-    support = fitting_support(matrix, cap)
-    assert len(all_concepts(matrix, support)) <= cap
-    assert support == 0 or len(all_concepts(matrix, support - 1)) > cap
 
 
 def test_callback_cancels():

@@ -8,8 +8,7 @@ from Orange.widgets.tests.base import WidgetTest
 from orangecontrib.fca import BooleanFactors, Scaling
 from orangecontrib.fca.widgets import owbooleanfactors
 from orangecontrib.fca.widgets.owbooleanfactors import OWBooleanFactors
-
-WAIT = 120_000  # allows for compiling
+from tests.widgets.driving import WAIT
 
 
 class TestOWBooleanFactors(WidgetTest):

@@ -4,9 +4,9 @@ from Orange.preprocess import Discretize
 from Orange.widgets.tests.base import WidgetTest
 
 from orangecontrib.fca import BooleanFactors, FactorExtend, FactorReplace
+from orangecontrib.fca.factors import SUGGESTED_COUNT
 from orangecontrib.fca.widgets.owfactorextendreplace import REPLACE, OWFactorExtendReplace
-
-WAIT = 120_000  # allows for compiling
+from tests.widgets.driving import WAIT
 
 
 class TestOWFactorExtendReplace(WidgetTest):
@@ -24,11 +24,18 @@ class TestOWFactorExtendReplace(WidgetTest):
 
     def test_warns_only_when_the_class_was_read(self):
         titanic = Table("titanic")
+        self.widget.controls.by_class.click()
         assert self.data_for(titanic).domain.attributes[:3] == titanic.domain.attributes
         assert not self.widget.Warning.seen_class.is_shown()
         self.send_signal(self.widget.Inputs.factorizer, BooleanFactors(cover_weight=0.5))
         self.data_for(titanic)
         assert "Labels changed: 0." in str(self.widget.Warning.seen_class)
+
+    def test_default_factors_follow_the_class_where_there_is_one(self):
+        for name, weight in ("heart_disease", 0), ("housing", 1):
+            factors = BooleanFactors(cover_weight=weight, max_factors=SUGGESTED_COUNT)
+            assert self.data_for(Table(name)).domain == FactorExtend(factors)(Table(name)).domain
+            assert self.widget.Warning.seen_class.is_shown() == (weight == 0)
 
     def test_counts_changed_labels(self):
         titanic = Table("titanic")
@@ -37,6 +44,7 @@ class TestOWFactorExtendReplace(WidgetTest):
         assert changed > 0
         assert f"Labels changed: {changed}." in self.widget.summary.text()
         self.widget.controls.relabel.click()
+        self.widget.controls.by_class.click()
         np.testing.assert_array_equal(self.data_for(titanic).Y, titanic.Y)
         assert not self.widget.Warning.seen_class.is_shown()
 

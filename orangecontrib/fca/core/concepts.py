@@ -1,6 +1,5 @@
 """All formal concepts of a context, or those with enough support."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from math import ceil
 from typing import Any
@@ -16,6 +15,7 @@ from .progress import Callback, stage
 MAX_CONCEPTS = 5_000_000
 MAX_INTENT_BYTES = 2**29  # lowers the cap beyond 832 attributes
 MAX_ATTRIBUTES = 20_000  # the search keeps an intent for each attribute
+_SLACK = 0.15  # how far a suggested support may be above the lowest one that fits
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,14 +63,8 @@ def find_concepts(
         return Concepts(context, *close_by_one(context, int(min_support), cap, report))
     except CapExceeded:
         pass
-    suggestion = _lowest_fitting(context, cap, int(min_support), 0.15, lambda _: report(1))
+    suggestion = _fitting_support(context, cap, int(min_support), lambda _: report(1))
     raise TooManyConcepts(cap, suggestion)
-
-
-def fitting_support(matrix: Any, max_concepts: int, callback: Callback | None = None) -> int:
-    """The lowest minimum support at which there are at most `max_concepts` concepts."""
-    context = as_context(matrix)
-    return _lowest_fitting(context, concept_cap(context, max_concepts), -1, 0, stage(callback))
 
 
 def check_support(min_support: float) -> None:
@@ -89,12 +83,10 @@ def concept_cap(context: Context, max_concepts: int = MAX_CONCEPTS) -> int:
     return min(max_concepts, MAX_INTENT_BYTES // (8 * bitset.word_count(context.n_attributes)))
 
 
-def _lowest_fitting(
-    context: Context, cap: int, too_low: int, slack: float, report: Callable[[float], object]
-) -> int:
-    """A support that fits, at most a share `slack` above the lowest one that does."""
+def _fitting_support(context: Context, cap: int, too_low: int, report: Callback) -> int:
+    """A support that fits, and is near the lowest one that does."""
     fits = context.n_objects  # only the top concept has them all
-    while fits - too_low > max(1, slack * min(fits, context.n_objects - fits)):
+    while fits - too_low > max(1, _SLACK * min(fits, context.n_objects - fits)):
         # A support that fits costs less to try than one that does not, so come from above.
         support = min(max(ceil(fits / 2), (fits + too_low) // 2), fits - 1)
         try:

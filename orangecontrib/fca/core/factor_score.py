@@ -25,7 +25,8 @@ class Cover:
         self.uncovered = context.columns.copy()
         self.left = context.supports.copy()  # the number of uncovered ones in each column
         self.n_left = int(self.left.sum())
-        labels = np.empty(0) if classes is None else np.unique(classes[~np.isnan(classes)])
+        classes = np.empty(0) if classes is None else classes
+        labels = np.unique(classes[~np.isnan(classes)])
         self.class_extents = np.empty((len(labels), context.columns.shape[1]), np.uint64)
         for extent, label in zip(self.class_extents, labels, strict=True):
             extent[:] = bitset.pack(classes == label)

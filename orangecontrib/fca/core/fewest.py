@@ -157,8 +157,8 @@ def _regroup(
     open_attributes = np.empty((rows.shape[1], len(order)), np.uint64)
     has_attribute = np.empty((rows.shape[1], len(order)), np.uint64)
     n_groups = 0
-    for old in order:
-        cell = heads[old]
+    for turn in range(len(order)):
+        cell = int(heads[order[turn]])
         while cell >= 0:
             row, column = objects[cell], attributes[cell]
             group = 0

@@ -2,7 +2,7 @@
 
 from math import floor
 
-from ..factors import BooleanFactors, FactorModel
+from ..factors import BooleanFactors, ClassGuidedFactors, FactorModel
 
 ALGORITHM_NAMES = {"grecond": "GreConD", "grecon": "GreCon", "fewest": "Fewest factors"}
 
@@ -21,8 +21,9 @@ def describe_result(model: FactorModel) -> str:
 def describe_settings(factorizer: BooleanFactors) -> list[tuple[str, str]]:
     stops = [f"{100 * factorizer.coverage:g} % of the ones"] if factorizer.coverage < 1 else []
     stops += [f"{factorizer.max_factors:,} factors"] if factorizer.max_factors else []
+    fallback = ", or 1 with no categorical class" * isinstance(factorizer, ClassGuidedFactors)
     return [
         ("Algorithm", ALGORITHM_NAMES[factorizer.algorithm]),
-        ("Cover weight", f"{factorizer.cover_weight:g}"),
+        ("Cover weight", f"{factorizer.cover_weight:g}{fallback}"),
         ("Stop at", " or ".join(stops) or "exact cover"),
     ]

@@ -3,20 +3,20 @@ from functools import partial
 
 import numpy as np
 from AnyQt.QtCore import QSize, Qt
-from AnyQt.QtWidgets import QGridLayout, QRadioButton, QSplitter
+from AnyQt.QtWidgets import QSplitter
 from Orange.data import Table
 from Orange.widgets import gui
 from Orange.widgets.settings import Setting
-from Orange.widgets.utils.annotated_data import ANNOTATED_DATA_SIGNAL_NAME, create_annotated_table
+from Orange.widgets.utils.annotated_data import ANNOTATED_DATA_SIGNAL_NAME
 from Orange.widgets.widget import Msg, Output
 
 from .._factor_picture import MatrixPicture, matrix_picture
 from ..core.factorization import MAX_FACTORS
 from ..core.progress import Callback, stage
-from ..factors import BooleanFactors, FactorModel
-from ._base import ContextWidget
+from ..factors import SUGGESTED_COUNT, BooleanFactors, FactorModel
+from ._base import ContextWidget, Job
 from ._factor_text import ALGORITHM_NAMES, describe_result, describe_settings
-from .views.controls import add_choice
+from .views.controls import add_choice, add_modes
 from .views.factor_plots import FactorPlots
 from .views.records import Column, RecordsView
 from .views.report import report_items, report_records
@@ -87,17 +87,16 @@ class OWBooleanFactors(ContextWidget):
     cover_weight = Setting(1.0)
     stop = Setting(EXACT)
     coverage_percent = Setting(90)
-    max_factors = Setting(10)
+    max_factors = Setting(SUGGESTED_COUNT)
     selected_intents: list[list[str]] = Setting([], schema_only=True)
-    auto_commit = Setting(True)
 
-    graph_name = "plots.figure"
+    graph_name = "plots.sceneObj"  # the SVG exporter of pyqtgraph fails on its own items
+
+    found: Found | None
 
     def __init__(self) -> None:
         super().__init__()
-        self.found: Found | None = None
         self._uncut: FactorModel | None = None
-        self._inputs_changed = False
         self._add_controls()
         splitter = QSplitter(Qt.Vertical, childrenCollapsible=False)
         self.plots = FactorPlots(splitter)
@@ -122,21 +121,11 @@ class OWBooleanFactors(ContextWidget):
         )  # fmt: skip
         self.add_negations_switch(box)
 
-        grid = QGridLayout()
-        box = gui.widgetBox(self.controlArea, "Stop at", orientation=grid)
-        labels = {EXACT: "Exact cover", SHARE: "Share of the ones:", NUMBER: "Number of factors:"}
-        self.stop_buttons = {}
-        for row, (stop, label) in enumerate(labels.items()):
-            button = self.stop_buttons[stop] = QRadioButton(label, checked=stop == self.stop)
-            button.clicked.connect(partial(self._set_stop, stop))
-            grid.addWidget(button, row, 0)
-        spins = [("coverage_percent", 100, SHARE), ("max_factors", MAX_FACTORS, NUMBER)]
-        for row, (setting, highest, stop) in enumerate(spins, 1):
-            spin = gui.spin(
-                None, self, setting, 1, highest, callback=partial(self._set_stop, stop),
-                keyboardTracking=False, alignment=Qt.AlignRight,
-            )  # fmt: skip
-            grid.addWidget(spin, row, 1)
+        self.stop_buttons = add_modes(
+            gui.vBox(self.controlArea, "Stop at"), self, "stop", self.restart_job,
+            {EXACT: "Exact cover", SHARE: "Share of the ones:", NUMBER: "Number of factors:"},
+            {SHARE: ("coverage_percent", 100), NUMBER: ("max_factors", MAX_FACTORS)},
+        )  # fmt: skip
         self.controls.coverage_percent.setSuffix(" %")
 
         self.summary = plain_label(gui.vBox(self.controlArea, "Result"))
@@ -153,46 +142,19 @@ class OWBooleanFactors(ContextWidget):
             self.scaling,
         )
 
-    def handleNewSignals(self) -> None:
-        self._inputs_changed = True
-        self.recompute()
-
     def recompute(self) -> None:
         self._uncut = None
-        self._show(None)
-        self._update()
-
-    def _set_stop(self, stop: str, *_: object) -> None:
-        self.stop = stop
-        self.stop_buttons[stop].setChecked(True)
-        self._update()
+        super().recompute()
 
     def _on_cut_moved(self, n_factors: int) -> None:
         if (self.stop, self.max_factors) != (NUMBER, n_factors):
             self.max_factors = n_factors
-            self._set_stop(NUMBER)
+            self.stop_buttons[NUMBER].click()
 
-    def _update(self) -> None:
-        if self.data is None:
-            self.cancel_job()
-            self.commit.now()
-        else:
-            self.run_job(partial(find, self.data, self.factorizer, self._uncut))
+    def job(self, data: Table) -> Job:
+        return partial(find, data, self.factorizer, self._uncut)
 
-    def on_done(self, found: Found) -> None:
-        self._uncut = found.uncut
-        self._show(found)
-        if self._inputs_changed:
-            self.commit.now()
-        else:
-            self.commit.deferred()
-
-    def on_failed(self) -> None:
-        self._show(None)
-        self.commit.now()
-
-    def _show(self, found: Found | None) -> None:
-        self.found = found
+    def show_found(self, found: Found | None) -> None:
         self.Warning.clear()
         self.Information.clear()
         if found is None:
@@ -200,6 +162,7 @@ class OWBooleanFactors(ContextWidget):
             self.list.set_columns()
             self.plots.clear()
             return
+        self._uncut = found.uncut
         model, n_attributes = found.model, len(found.model.attribute_names)
         self.summary.setText(describe_result(model))
         self.Warning.seen_class(shown=model._reads_class)
@@ -235,18 +198,13 @@ class OWBooleanFactors(ContextWidget):
             self.plots.show_matrix(self.found.picture, selected)
             self.commit.deferred()
 
-    @gui.deferred
-    def commit(self) -> None:
-        self._inputs_changed = False
-        found, rows = self.found, np.empty(0, int)
-        data = self.data if found else None
-        if found is not None:
-            rows = found.model._rows_of(self.list.selected())
+    def send_outputs(self) -> None:
+        found = self.found
         self.Outputs.factorizer.send(self.factorizer)
         self.Outputs.factors.send(found and found.factors)
         self.Outputs.transformed_data.send(found and found.transformed)
-        self.Outputs.selected_data.send(data[rows] if data is not None and len(rows) else None)
-        self.Outputs.annotated_data.send(create_annotated_table(data, rows))
+        rows = found.model._rows_of(self.list.selected()) if found else np.empty(0, int)
+        self.send_selection(rows)
 
     def send_report(self) -> None:
         report_items(self, "Settings", describe_settings(self.factorizer))

@@ -4,18 +4,18 @@ from functools import partial
 
 import numpy as np
 from AnyQt.QtCore import QSize, Qt
-from AnyQt.QtWidgets import QFormLayout, QGridLayout, QRadioButton
+from AnyQt.QtWidgets import QFormLayout
 from Orange.data import Table
 from Orange.widgets import gui
 from Orange.widgets.settings import Setting
-from Orange.widgets.utils.annotated_data import ANNOTATED_DATA_SIGNAL_NAME, create_annotated_table
+from Orange.widgets.utils.annotated_data import ANNOTATED_DATA_SIGNAL_NAME
 from Orange.widgets.widget import Input, Msg, Output
 
 from ..lattice import ConceptLattice
-from ._base import ContextWidget
+from ._base import ContextWidget, Job
 from ._lattice_job import ALL, AUTOMATIC, MAX_NODES, STABILITY, SUPPORT, Found, find
 from ._lattice_text import LABEL_MODES, REDUCED, diagram_labels, summary, tooltip
-from .views.controls import add_choice
+from .views.controls import SPIN_WIDTH, add_choice, add_modes
 from .views.diagram import DiagramView
 from .views.diagram_geometry import Diagram
 from .views.report import report_items
@@ -57,48 +57,41 @@ class OWConceptLattice(ContextWidget):
     selected_intents: list[list[str]] = Setting([], schema_only=True)
     moves: list[list[float]] = Setting([], schema_only=True)
     moved_diagram = Setting("", schema_only=True)  # the fingerprint of the one they belong to
-    auto_commit = Setting(True)
 
     graph_name = "view.figure"
 
+    found: Found | None
+
     def __init__(self) -> None:
         super().__init__()
-        self.found: Found | None = None
         self.factors: Table | None = None
-        self._inputs_changed = self._factors_changed = False
+        self._factors_changed = False
         self._sources: tuple[object, object] = None, None
         self.view = DiagramView(self.mainArea, self._tooltip)
         self.view.selection_changed.connect(self._on_selection_changed)
         self.view.node_moved.connect(self._on_node_moved)
         self.mainArea.layout().addWidget(self.view)
         self._add_controls()
-        self._show(None)
+        self.show_found(None)
 
     def sizeHint(self) -> QSize:
         return QSize(1180, 720)
 
     def _add_controls(self) -> None:
-        grid = QGridLayout()
         box = gui.vBox(self.controlArea, "Concepts")
-        gui.widgetBox(box, orientation=grid)
         labels = {
             AUTOMATIC: "As many as read well",
             ALL: "All",
             SUPPORT: "Most frequent:",
             STABILITY: "Most stable:",
         }
-        self.mode_buttons = {}
-        for row, (mode, label) in enumerate(labels.items()):
-            button = self.mode_buttons[mode] = QRadioButton(label, checked=mode == self.mode)
-            button.clicked.connect(partial(self._set_mode, mode))
-            grid.addWidget(button, row, 0, 1, 2 if row < 2 else 1)
-        spin = partial(gui.spin, None, self, keyboardTracking=False, alignment=Qt.AlignRight)
-        for row, setting, mode in (2, "n_frequent", SUPPORT), (3, "n_stable", STABILITY):
-            grid.addWidget(
-                spin(setting, 1, MAX_NODES, callback=partial(self._set_mode, mode)), row, 1
-            )
-        grid.addWidget(gui.widgetLabel(None, "Minimum support (rows):"), 4, 0)
-        grid.addWidget(spin("min_support", 0, 10**7 - 1, callback=self.recompute), 4, 1)
+        counts = {SUPPORT: ("n_frequent", MAX_NODES), STABILITY: ("n_stable", MAX_NODES)}
+        self.mode_buttons = add_modes(box, self, "mode", self.recompute, labels, counts)
+        gui.spin(
+            box, self, "min_support", 0, 10**7 - 1, label="Minimum support (rows):",
+            callback=self.recompute, keyboardTracking=False, alignment=Qt.AlignRight,
+            controlWidth=SPIN_WIDTH,
+        )  # fmt: skip
         self.add_negations_switch(box)
 
         form = QFormLayout(fieldGrowthPolicy=QFormLayout.AllNonFixedFieldsGrow)
@@ -131,37 +124,15 @@ class OWConceptLattice(ContextWidget):
         only_factors = self._factors_changed and all(map(operator.is_, sources, self._sources))
         self._sources, self._factors_changed = sources, False
         if only_factors:
-            self._show(self.found)
+            self.show_found(self.found)
         else:
-            self._inputs_changed = True
-            self.recompute()
+            super().handleNewSignals()
 
-    def _set_mode(self, mode: str, *_: object) -> None:
-        self.mode = mode
-        self.mode_buttons[mode].setChecked(True)
-        self.recompute()
+    def job(self, data: Table) -> Job:
+        top = self.n_stable if self.mode == STABILITY else self.n_frequent
+        return partial(find, data, self.scaling, self.mode, self.min_support, top)
 
-    def recompute(self) -> None:
-        self._show(None)
-        if self.data is None:
-            self.cancel_job()
-            self.commit.now()
-        else:
-            top = self.n_stable if self.mode == STABILITY else self.n_frequent
-            self.run_job(partial(find, self.data, self.scaling, self.mode, self.min_support, top))
-
-    def on_done(self, found: Found) -> None:
-        self._show(found)
-        if self._inputs_changed:
-            self.commit.now()
-        else:
-            self.commit.deferred()
-
-    def on_failed(self) -> None:
-        self.commit.now()
-
-    def _show(self, found: Found | None) -> None:
-        self.found = found
+    def show_found(self, found: Found | None) -> None:
         self.Warning.clear()
         self.Information.clear()
         self.summary.setText("No concepts.")
@@ -235,13 +206,9 @@ class OWConceptLattice(ContextWidget):
         self.moves = []
         self._draw()
 
-    @gui.deferred
-    def commit(self) -> None:
-        self._inputs_changed = False
-        found, data = self.found, self.data if self.found else None
-        rows = found.lattice.extent(self.view.selected) if found else np.empty(0, int)
-        self.Outputs.selected_data.send(data[rows] if data is not None and len(rows) else None)
-        self.Outputs.annotated_data.send(create_annotated_table(data, rows))
+    def send_outputs(self) -> None:
+        found = self.found
+        self.send_selection(found.lattice.extent(self.view.selected) if found else np.empty(0, int))
         self.Outputs.concepts.send(found and found.concepts)
 
     def send_report(self) -> None:

@@ -1,15 +1,20 @@
 from functools import partial
 
 from Orange.data import Table
-from Orange.preprocess import Preprocess, PreprocessorList
 from Orange.widgets import gui
 from Orange.widgets.settings import Setting
-from Orange.widgets.utils.sql import check_sql_input
-from Orange.widgets.widget import Input, Msg, Output
+from Orange.widgets.widget import Input, Msg
 
 from ..core.progress import Callback
-from ..factors import BooleanFactors, FactorExtend, FactorReplace, Preprocessed
-from ._base import GAPS, BackgroundWidget
+from ..factors import (
+    SUGGESTED_COUNT,
+    BooleanFactors,
+    ClassGuidedFactors,
+    FactorExtend,
+    FactorReplace,
+    Preprocessed,
+)
+from ._base import GAPS, NO_DATA, PreprocessorWidget
 from ._factor_text import describe_result, describe_settings
 from .views.report import report_items
 from .views.text import plain_label
@@ -18,52 +23,43 @@ EXTEND, REPLACE = range(2)
 
 
 def preprocess(
-    data: Table, first: Preprocess | None, own: FactorExtend | FactorReplace, callback: Callback
+    own: FactorExtend | FactorReplace, data: Table, callback: Callback
 ) -> tuple[Preprocessed, int]:
-    data = data if first is None else first(data)
     result = own._preprocess(data, callback)
     return result, result.model._scaling.count_gaps(data)
 
 
-class OWFactorExtendReplace(BackgroundWidget):
+class OWFactorExtendReplace(PreprocessorWidget):
     name = "Factor Extend/Replace"
     description = "Add Boolean factors to the features, or put them in their place."
     icon = "icons/FactorExtendReplace.svg"
     priority = 20
     keywords = "factor extend/replace, fca, preprocess, feature construction"
 
-    class Inputs:
-        data = Input("Data", Table, default=True)
+    class Inputs(PreprocessorWidget.Inputs):
         factorizer = Input("Factorizer", BooleanFactors)
-        preprocessor = Input("Preprocessor", Preprocess)
 
-    class Outputs:
-        data = Output("Data", Table)
-        preprocessor = Output("Preprocessor", Preprocess, dynamic=False)
-
-    class Warning(BackgroundWidget.Warning):
+    class Warning(PreprocessorWidget.Warning):
         seen_class = Msg(
             "The Data output has seen the class: do not cross-validate it. Labels changed: {:,}.\n"
             "Use the Preprocessor output, which refits in every fold."
         )
         no_ones = Msg("No row has any attribute, so there are no factors.")
 
-    class Information(BackgroundWidget.Information):
+    class Information(PreprocessorWidget.Information):
         gaps = GAPS
 
     settings_version = 1
     mode = Setting(EXTEND)
     relabel = Setting(True)
-    auto_commit = Setting(True)
+    by_class = Setting(True)
 
     want_main_area = False
     resizing_enabled = False
 
     def __init__(self) -> None:
         super().__init__()
-        self.data: Table | None = None
         self.factorizer: BooleanFactors | None = None
-        self.preprocessor: Preprocess | None = None
         box = gui.radioButtons(
             self.controlArea, self, "mode", box="Features", callback=self._on_changed,
             btnLabels=["Extend: add the factors to the features", "Replace: keep only the factors"],
@@ -74,45 +70,38 @@ class OWFactorExtendReplace(BackgroundWidget):
             tooltip="Rows are equal when they have the same factors.\nTest rows keep their labels.",
         )  # fmt: skip
         self.controls.relabel.setEnabled(self.mode == REPLACE)
+        gui.checkBox(
+            gui.vBox(self.controlArea, "Factors"), self, "by_class",
+            "Choose them by the class, if it is categorical", callback=self._on_changed,
+            tooltip=f"Cover weight 0, and for Extend at most {SUGGESTED_COUNT} factors.\n"
+            "Otherwise they are chosen to cover the data.\nA connected Factorizer decides itself.",
+        )  # fmt: skip
         self.summary = plain_label(gui.vBox(self.controlArea, "Result"))
         gui.auto_apply(self.buttonsArea, self, "auto_commit")
         self.commit.now()
 
-    @Inputs.data
-    @check_sql_input
-    def set_data(self, data: Table | None) -> None:
-        self.data = data
-
     @Inputs.factorizer
     def set_factorizer(self, factorizer: BooleanFactors | None) -> None:
         self.factorizer = factorizer
-
-    @Inputs.preprocessor
-    def set_preprocessor(self, preprocessor: Preprocess | None) -> None:
-        self.preprocessor = preprocessor
-
-    def handleNewSignals(self) -> None:
-        self.commit.now()
+        self.controls.by_class.setEnabled(factorizer is None)
 
     def _on_changed(self) -> None:
         self.controls.relabel.setEnabled(self.mode == REPLACE)
         self.commit.deferred()
 
+    def _factorizer_in_use(self) -> BooleanFactors:
+        if self.factorizer is not None or not self.by_class:
+            return self.factorizer or BooleanFactors()
+        return ClassGuidedFactors(SUGGESTED_COUNT if self.mode == EXTEND else None)
+
     @gui.deferred
     def commit(self) -> None:
-        own: FactorExtend | FactorReplace = FactorExtend(self.factorizer)
-        if self.mode == REPLACE:
-            own = FactorReplace(self.factorizer, self.relabel)
-        first = self.preprocessor
-        self.Outputs.preprocessor.send(own if first is None else PreprocessorList([first, own]))
+        factorizer = self._factorizer_in_use()
+        is_replace = self.mode == REPLACE
+        own = FactorReplace(factorizer, self.relabel) if is_replace else FactorExtend(factorizer)
         self.Warning.clear()
         self.Information.clear()
-        if self.data is None:
-            self.cancel_job()
-            self.summary.setText("No data. The Preprocessor output works without it.")
-            self.Outputs.data.send(None)
-        else:
-            self.run_job(partial(preprocess, self.data, first, own))
+        self.send_and_apply(own, partial(preprocess, own))
 
     def on_done(self, outcome: tuple[Preprocessed, int]) -> None:
         result, n_gaps = outcome
@@ -127,11 +116,11 @@ class OWFactorExtendReplace(BackgroundWidget):
         self.Outputs.data.send(result.table)
 
     def on_failed(self) -> None:
-        self.summary.setText("No factors.")
+        self.summary.setText(NO_DATA if self.data is None else "No factors.")
         self.Outputs.data.send(None)
 
     def send_report(self) -> None:
         replace = "Replace, with majority relabelling" if self.relabel else "Replace"
         items = [("Mode", replace if self.mode == REPLACE else "Extend")]
-        items += describe_settings(self.factorizer or BooleanFactors())
+        items += describe_settings(self._factorizer_in_use())
         report_items(self, "Settings", [*items, ("Result", self.summary.text())])

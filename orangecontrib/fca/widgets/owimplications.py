@@ -13,7 +13,7 @@ from orangewidget.utils.combobox import ComboBoxSearch
 
 from ..core.progress import Callback, stage
 from ..implications import Implications
-from ._base import ContextWidget
+from ._base import ContextWidget, Job
 from ._lattice_text import counted
 from .views.controls import add_choice
 from .views.records import Column, RecordsView
@@ -66,13 +66,12 @@ class OWImplications(ContextWidget):
     max_premise = Setting(0)  # 0 for no limit
     filters: dict[str, str] = Setting({}, schema_only=True)  # an attribute for a side
     selected_rules: list[list[str]] = Setting([], schema_only=True)
-    auto_commit = Setting(True)
+
+    found: Found | None
 
     def __init__(self) -> None:
         super().__init__()
-        self.found: Found | None = None
         self._listed = np.empty(0, int)
-        self._inputs_changed = False
         self._add_controls()
         self.list = RecordsView(self.mainArea)
         self.list.selection_changed.connect(self._on_selection_changed)
@@ -107,17 +106,7 @@ class OWImplications(ContextWidget):
         gui.rubber(self.controlArea)
         gui.auto_send(self.buttonsArea, self, "auto_commit")
 
-    def handleNewSignals(self) -> None:
-        self._inputs_changed = True
-        self.recompute()
-
-    def recompute(self) -> None:
-        self.controls.confidence_percent.setEnabled(self.basis != "canonical")
-        self._show(None)
-        if self.data is None:
-            self.cancel_job()
-            self.commit.now()
-            return
+    def job(self, data: Table) -> Job:
         options = {
             "scaling": self.scaling,
             "min_support": self.min_support,
@@ -125,20 +114,10 @@ class OWImplications(ContextWidget):
             "min_confidence": self.confidence_percent / 100,
             "max_premise": self.max_premise or None,
         }
-        self.run_job(partial(find, self.data, options))
+        return partial(find, data, options)
 
-    def on_done(self, found: Found) -> None:
-        self._show(found)
-        if self._inputs_changed:
-            self.commit.now()
-        else:
-            self.commit.deferred()
-
-    def on_failed(self) -> None:
-        self.commit.now()
-
-    def _show(self, found: Found | None) -> None:
-        self.found = found
+    def show_found(self, found: Found | None) -> None:
+        self.controls.confidence_percent.setEnabled(self.basis != "canonical")
         self.Warning.clear()
         self.show_gaps(found.n_gaps if found else 0)
         names = found.rules.attribute_names if found else []
@@ -194,7 +173,7 @@ class OWImplications(ContextWidget):
 
     def _on_filter_changed(self) -> None:
         self.filters = self._active_filters()
-        self._show(self.found)
+        self.show_found(self.found)
         self.commit.deferred()
 
     def _on_selection_changed(self) -> None:
@@ -205,20 +184,13 @@ class OWImplications(ContextWidget):
     def _selected(self) -> np.ndarray:
         return self._listed[self.list.selected()]
 
-    @gui.deferred
-    def commit(self) -> None:
-        self._inputs_changed = False
+    def send_outputs(self) -> None:
         table = matching = counterexamples = None
-        if self.found is not None and self.data is not None:
-            rules, table, selected = (
-                self.found.rules,
-                self.found.table[self._listed],
-                self._selected(),
-            )
-            if len(rows := rules.matching(selected)):
-                matching = self.data[rows]
-            if len(rows := rules.counterexamples(selected)):
-                counterexamples = self.data[rows]
+        if self.found is not None:
+            rules, selected = self.found.rules, self._selected()
+            table = self.found.table[self._listed]
+            matching = self.rows_or_none(rules.matching(selected))
+            counterexamples = self.rows_or_none(rules.counterexamples(selected))
         self.Outputs.rules.send(table)
         self.Outputs.matching_data.send(matching)
         self.Outputs.counterexamples.send(counterexamples)

@@ -5,16 +5,14 @@ import numpy as np
 from AnyQt.QtCore import Qt
 from AnyQt.QtWidgets import QSplitter
 from Orange.data import Table
-from Orange.preprocess import Preprocess, PreprocessorList
 from Orange.widgets import gui
 from Orange.widgets.settings import Setting
-from Orange.widgets.utils.sql import check_sql_input
-from Orange.widgets.widget import Input, Msg, Output
+from Orange.widgets.widget import Msg, Output
 
 from ..core.completion_errors import Assessment
 from ..core.progress import Callback, stage
 from ..impute import MFImputer, MFModel
-from ._base import BackgroundWidget
+from ._base import NO_DATA, PreprocessorWidget
 from ._imputer_settings import LABELS, SettingsEditor
 from .views.controls import add_choice
 from .views.learning_curve import LearningCurve
@@ -33,10 +31,7 @@ class Outcome:
     column_factors: Table
 
 
-def impute(
-    data: Table, first: Preprocess | None, imputer: MFImputer, mark: bool, callback: Callback
-) -> Outcome:
-    data = data if first is None else first(data)
+def impute(imputer: MFImputer, mark: bool, data: Table, callback: Callback) -> Outcome:
     if not len(data) or not data.domain.attributes:
         raise ValueError(f"The data has no {'features' if len(data) else 'rows'}.")
     model = imputer.fit(data, stage(callback, 0, 0.9), assessed=True)
@@ -63,28 +58,22 @@ def columns_of(model: MFModel, completed: Table, assessment: Assessment) -> list
     ]
 
 
-class OWMFImputer(BackgroundWidget):
+class OWMFImputer(PreprocessorWidget):
     name = "MF Imputer"
     description = "Fill in missing values by matrix factorization."
     icon = "icons/MFImputer.svg"
     priority = 30
     keywords = "mf imputer, fca, impute, missing values, matrix factorization, completion"
 
-    class Inputs:
-        data = Input("Data", Table, default=True)
-        preprocessor = Input("Preprocessor", Preprocess)
-
-    class Outputs:
-        data = Output("Data", Table, default=True)
-        preprocessor = Output("Preprocessor", Preprocess, dynamic=False)
+    class Outputs(PreprocessorWidget.Outputs):
         row_factors = Output("Row Factors", Table)
         column_factors = Output("Column Factors", Table)
 
-    class Warning(BackgroundWidget.Warning):
+    class Warning(PreprocessorWidget.Warning):
         of_model = Msg("{}")
         no_better = Msg("On held-out cells, this is no better than the mean or mode.")
 
-    class Information(BackgroundWidget.Information):
+    class Information(PreprocessorWidget.Information):
         marks = Msg('Columns of marks are left alone, as an empty cell there means "no": {:,}.')
 
     settings_version = 1
@@ -92,14 +81,11 @@ class OWMFImputer(BackgroundWidget):
     search = Setting(True)
     by_hand: dict[str, dict[str, float]] = Setting({})  # for each method
     mark_imputed = Setting(False)
-    auto_commit = Setting(True)
 
-    graph_name = "curve.figure"
+    graph_name = "curve.sceneObj"  # the SVG exporter of pyqtgraph fails on its own items
 
     def __init__(self) -> None:
         super().__init__()
-        self.data: Table | None = None
-        self.preprocessor: Preprocess | None = None
         self._chosen: dict[str, float] = {}
         box = gui.vBox(self.controlArea, "Method")
         self.method_combo = add_choice(box, self, "method", METHODS, self._on_method_changed)
@@ -128,18 +114,6 @@ class OWMFImputer(BackgroundWidget):
         self.mainArea.layout().addWidget(splitter)
         self.commit.now()
 
-    @Inputs.data
-    @check_sql_input
-    def set_data(self, data: Table | None) -> None:
-        self.data = data
-
-    @Inputs.preprocessor
-    def set_preprocessor(self, preprocessor: Preprocess | None) -> None:
-        self.preprocessor = preprocessor
-
-    def handleNewSignals(self) -> None:
-        self.commit.now()
-
     def _on_method_changed(self) -> None:
         self.editor.show_method(self.method, self.by_hand.get(self.method, {}))
         self.commit.deferred()
@@ -150,19 +124,9 @@ class OWMFImputer(BackgroundWidget):
 
     @gui.deferred
     def commit(self) -> None:
-        by_hand = self.editor.by_hand()
-        imputer, first = MFImputer(self.method, search=self.search, **by_hand), self.preprocessor
-        self.Outputs.preprocessor.send(
-            imputer if first is None else PreprocessorList([first, imputer])
-        )
-        self._imputer = imputer
-        if self.data is None:
-            self.cancel_job()
-            self._clear("No data. The Preprocessor output works without it.")
-            self._send(None)
-        else:
-            self._clear("Factorizing…")
-            self.run_job(partial(impute, self.data, first, imputer, self.mark_imputed))
+        self._imputer = MFImputer(self.method, search=self.search, **self.editor.by_hand())
+        self._clear("Factorizing…")
+        self.send_and_apply(self._imputer, partial(impute, self._imputer, self.mark_imputed))
 
     def on_done(self, outcome: Outcome) -> None:
         model, assessment = outcome.model, outcome.model.assessment
@@ -188,7 +152,7 @@ class OWMFImputer(BackgroundWidget):
         self._send(outcome)
 
     def on_failed(self) -> None:
-        self._clear("Nothing was imputed.")
+        self._clear(NO_DATA if self.data is None else "Nothing was imputed.")
         self._send(None)
 
     def _clear(self, summary: str) -> None:

@@ -6,23 +6,18 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from Orange.classification import CN2Learner, TreeLearner
+from Orange.classification import CN2Learner
 from Orange.data import Table
 from sklearn.model_selection import StratifiedKFold
 
 from orangecontrib.fca import IntervalHypothesisTreeLearner
 
 from .measure import measure, print_table
-from .tables import NUMERIC_EIGHT, available
+from .tables import NUMERIC_EIGHT, available, orange_tree
 
 MIXED = ("credit-g", "soybean", "heart_disease")
 SHUFFLES = 3
 Sizes = Callable[[Any], tuple[int, int]]
-
-
-def orange_tree() -> TreeLearner:
-    """With the Tree widget's defaults."""
-    return TreeLearner(binarize=True, min_samples_leaf=2, min_samples_split=5, max_depth=100)
 
 
 def list_sizes(model: Any) -> tuple[int, int]:
@@ -124,9 +119,3 @@ def run(folder: Path | None) -> None:
         ["table", "peer", "seconds", "peer's", "times as fast", "MB", "peer's"],
         list(fitting_times(folder)),
     )
-
-
-def run_cn2(folder: Path | None) -> None:
-    """Apart from `run`, because CN2 takes a good part of an hour."""
-    compare("Numeric tables", NUMERIC_EIGHT, folder, "CN2", 1)
-    compare("Mixed columns and gaps", MIXED, folder, "CN2", 1)

@@ -1,20 +1,22 @@
 """Where the time goes in a cross-validation over many factors."""
 
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from time import perf_counter
 from typing import Any
+from unittest.mock import patch
 
+import numpy as np
 from Orange.base import Learner
 from Orange.data import Table
 from Orange.evaluation import CrossValidation
 from Orange.modelling import KNNLearner
 
-from benchmarks.measure import print_table
+from benchmarks.measure import print_table, require
 from benchmarks.tables import load, orange_tree
-from orangecontrib.fca import BooleanFactors, FactorReplace, Scaling, core
+from orangecontrib.fca import BooleanFactors, FactorReplace, core, factors
 
 
 def run(folder: Path | None) -> None:
@@ -33,33 +35,24 @@ def learners() -> Iterator[tuple[str, Learner]]:
 
 
 def split_time(data: Table, name: str, learner: Learner) -> list[Any]:
-    """Conversion is all that remains once factorizing and the learner on ready tables are paid."""
+    """Conversion is Replace less its factorizing, and predicting raw rows less ready ones."""
     spent: Counter[str] = Counter()
 
-    @contextmanager
-    def clock(part: str) -> Iterator[None]:
+    def timed(part: str, job: Callable[..., Any], *arguments: Any, **options: Any) -> Any:
         start = perf_counter()
-        yield
+        result = job(*arguments, **options)
         spent[part] += perf_counter() - start
+        return result
 
     replace = FactorReplace(BooleanFactors(cover_weight=0))
-    with clock("all"):
-        CrossValidation(k=10)(data, [learner], preprocessor=replace, suppresses_exceptions=False)
-    for train, test in CrossValidation(k=10).get_indices(data):
-        matrix = Scaling()(data[train]).X.astype(bool)
-        with clock("factorizing"):
-            core.factorize(matrix, classes=data.Y[train], cover_weight=0)
-        fitted = replace(data[train])
-        ready = data[test].transform(fitted.domain)
-        with clock("learner"):
-            learner(fitted)(ready, ret=2)
-    rest = spent["factorizing"] + spent["learner"]
-    conversion = spent["all"] - rest
-    return [
-        name,
-        spent["all"],
-        spent["factorizing"],
-        spent["learner"],
-        conversion,
-        conversion / rest,
-    ]
+    with patch.object(factors, "factorize", partial(timed, "factorize", core.factorize)):
+        for train, test in CrossValidation(k=10).get_indices(data):
+            fitted = timed("replace", replace, data[train])
+            model = timed("fit", learner, fitted)
+            raw = timed("raw", model, data[test])
+            ready = timed("ready", model, data[test].transform(fitted.domain))
+            require(np.array_equal(raw, ready), "predictions")
+    learning = spent["fit"] + spent["ready"]
+    conversion = spent["replace"] - spent["factorize"] + spent["raw"] - spent["ready"]
+    rest = spent["factorize"] + learning
+    return [name, rest + conversion, spent["factorize"], learning, conversion, conversion / rest]

@@ -53,18 +53,16 @@ def close_by_one(context: Context, min_support: int, cap: int, callback: Callbac
         return batch
 
     least = max(min_support, 1)
-    root = _Search(context.rows, np.ones(n_objects, np.int64), n_attributes, least)
-    root.start(np.stack([top, bitset.pack(context.supports >= least) & ~top]), -1)
+    candidates = bitset.pack(context.supports >= least) & ~top
+    root = _Search(context, n_objects, least)
+    root.start(np.stack([top, candidates]), bitset.full_set(n_objects))
     batches.append(count(root.advance(work=1)))
-    searches = threading.local()
+    searches, most_rows = threading.local(), int(batches[-1][1].max(initial=0))
 
     def descend(branch: int, checkpoint: Callable[[], None]) -> list[Batch]:
-        attribute, start, end = root.sources[branch]
         if not hasattr(searches, "own"):
-            searches.own = _Search(
-                root.rows[start:end], root.weights[start:end], n_attributes, least
-            )
-        searches.own.start(root.branches[branch], attribute)
+            searches.own = _Search(context, most_rows, least)
+        searches.own.start(root.branches[branch], context.columns[root.sources[branch, 0]])
         subtree = []
         while searches.own.n_branches:
             subtree.append(count(searches.own.advance(_WORK_PER_CALL)))
@@ -83,13 +81,12 @@ def close_by_one(context: Context, min_support: int, cap: int, callback: Callbac
 class _Search:
     """The stacks of one depth-first search, which the kernel can leave and resume."""
 
-    def __init__(
-        self, rows: np.ndarray, weights: np.ndarray, n_attributes: int, min_support: int
-    ) -> None:
-        self.n_rows, n_words = rows.shape
+    def __init__(self, context: Context, most_rows: int, min_support: int) -> None:
+        n_attributes, n_words = context.n_attributes, context.rows.shape[1]
+        self.context = context
         self.min_support = min_support
-        self.rows = _resized(rows, 2 * self.n_rows + 256)
-        self.weights = _resized(weights, len(self.rows))
+        self.rows = np.empty((2 * most_rows + 256, n_words), np.uint64)
+        self.weights = np.empty(len(self.rows), np.int64)
         self.branches = np.empty((2 * n_attributes + 64, 2, n_words), np.uint64)
         # For each branch, the attribute that made it and the span of its parent's rows.
         self.sources = np.empty((len(self.branches), 3), np.int64)
@@ -97,13 +94,13 @@ class _Search:
         self.intents = np.empty((n_attributes + 2**15 // n_words, n_words), np.uint64)
         self.supports = np.empty(len(self.intents), np.int64)
         self.tallies = np.empty((n_attributes, 2 * n_words + 1), np.uint64)
-        self.slots = np.empty(4 * self.n_rows + 1, np.int32)
+        self.slots = np.empty(4 * most_rows + 1, np.int32)
         # A tuple's length is part of its type, so narrow contexts get unrolled kernels.
         self.width = (0,) * n_words if n_words <= 2 else ()
 
-    def start(self, branch: np.ndarray, attribute: int) -> None:
+    def start(self, branch: np.ndarray, extent: np.ndarray) -> None:
         self.branches[0] = branch
-        self.sources[0] = attribute, 0, self.n_rows
+        self.sources[0] = -1, 0, _load_rows(self.context.rows, extent, self.rows, self.weights)
         self.n_branches = 1
 
     def advance(self, work: int) -> Batch:
@@ -125,6 +122,21 @@ def _resized(array: np.ndarray, length: int) -> np.ndarray:
     resized = np.empty((length, *array.shape[1:]), array.dtype)
     resized[: len(array)] = array
     return resized
+
+
+@kernel
+def _load_rows(table: np.ndarray, extent: np.ndarray, rows: np.ndarray, weights: np.ndarray) -> int:
+    count = 0
+    for part in range(len(extent)):
+        rest = extent[part]
+        while rest:
+            row = 64 * part + lowest_bit(rest)
+            rest &= rest - ONE
+            for word in range(table.shape[1]):
+                rows[count, word] = table[row, word]
+            weights[count] = 1
+            count += 1
+    return count
 
 
 @kernel

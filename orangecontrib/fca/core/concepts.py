@@ -15,6 +15,7 @@ from .progress import Callback, stage
 MAX_CONCEPTS = 5_000_000
 MAX_INTENT_BYTES = 2**29  # lowers the cap beyond 832 attributes
 MAX_ATTRIBUTES = 20_000  # the search keeps an intent for each attribute
+_SUGGESTED_CONCEPTS = 500_000
 _SLACK = 0.15  # how far a suggested support may be above the lowest one that fits
 
 
@@ -63,7 +64,10 @@ def find_concepts(
         return Concepts(context, *close_by_one(context, int(min_support), cap, report))
     except CapExceeded:
         pass
-    suggestion = _fitting_support(context, cap, int(min_support), lambda _: report(1))
+    # Each try costs as much as its cap, and a refusal should be quick.
+    suggestion = _fitting_support(
+        context, min(cap, _SUGGESTED_CONCEPTS), int(min_support), lambda _: report(1)
+    )
     raise TooManyConcepts(cap, suggestion)
 
 

@@ -17,10 +17,11 @@ def kernel(function: Callable[..., Any] | None = None, **options: Any) -> Any:
     """
     if function is None:
         return lambda function: kernel(function, **options)
+    options |= {"nogil": True, "no_cfunc_wrapper": True}  # a wrapper for C only takes compiling
     try:
-        return numba.njit(function, nogil=True, cache=True, **options)
+        return numba.njit(function, cache=True, **options)
     except RuntimeError:  # neither the package folder nor the user's cache is writable
-        return numba.njit(function, nogil=True, **options)
+        return numba.njit(function, **options)
 
 
 @intrinsic

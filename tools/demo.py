@@ -15,7 +15,7 @@ def main() -> None:
     ]
     preprocessors = {
         "Original features": None,
-        "Extend, 25 factors, w = 0": FactorExtend(BooleanFactors(cover_weight=0, max_factors=25)),
+        "Extend, 50 factors, w = 0": FactorExtend(BooleanFactors(cover_weight=0, max_factors=50)),
         "Replace, exact cover, w = 0": FactorReplace(BooleanFactors(cover_weight=0)),
     }
     print(f"Accuracy on {len(data)} tic-tac-toe endgames; 10 folds, factors found in each fold.\n")

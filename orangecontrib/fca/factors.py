@@ -19,7 +19,7 @@ from .scaling import Scaling, fit_scaling
 
 __all__ = ["BooleanFactors", "FactorExtend", "FactorModel", "FactorReplace"]
 
-SUGGESTED_COUNT = 100  # of factors to extend by; chosen by benchmarks/defaults.py
+SUGGESTED_COUNT = 50  # of factors to extend by; chosen by benchmarks/defaults.py
 
 
 class BooleanFactors(Reprable):

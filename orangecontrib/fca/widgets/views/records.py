@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from AnyQt.QtCore import QItemSelection, QItemSelectionModel, QModelIndex, QRectF, Qt, Signal
+from AnyQt.QtCore import QItemSelection, QItemSelectionModel, QModelIndex, QRectF, QSize, Qt, Signal
 from AnyQt.QtGui import QColor, QPainter
 from AnyQt.QtWidgets import (
     QHeaderView,
@@ -97,6 +97,9 @@ class _SharesDelegate(QStyledItemDelegate):
         super().initStyleOption(option, index)
         if index.data(_SHARES_ROLE) is not None:
             option.text = ""
+
+    def sizeHint(self, option: QStyleOptionViewItem, index: QModelIndex) -> QSize:
+        return super().sizeHint(option, index) + QSize(12, 0)  # or neighbouring numbers touch
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: QModelIndex) -> None:
         super().paint(painter, option, index)

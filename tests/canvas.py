@@ -1,0 +1,94 @@
+"""Orange's real canvas, without a screen and without the network."""
+
+import sys
+import time
+from contextlib import contextmanager
+from functools import cache
+from unittest.mock import patch
+
+from AnyQt.QtCore import QEvent, QSettings
+from AnyQt.QtTest import QTest
+from AnyQt.QtWidgets import QApplication, QDialog, QMessageBox
+from Orange.canvas.config import Config
+from Orange.canvas.mainwindow import MainWindow
+from orangecanvas import config
+from orangecanvas.registry import WidgetRegistry, set_global_registry
+
+_OFFLINE = (
+    "startup/check-updates",
+    "notifications/check-notifications",
+    "reporting/send-statistics",
+)
+
+
+@cache
+def application():
+    return QApplication.instance() or QApplication(["fca"])
+
+
+@cache
+def registry():
+    application()
+    orange = Config()
+    config.set_default(orange)
+    config.init()
+    for key in (*_OFFLINE, "schemeedit/enable-node-animations"):
+        QSettings().setValue(key, False)
+    widgets = WidgetRegistry()
+    orange.widget_discovery(widgets).run(orange.widgets_entry_points())
+    set_global_registry(widgets)
+    return widgets
+
+
+class Canvas:
+    def __init__(self, window):
+        self.window = window
+        self.scheme = window.current_document().scheme()
+        self.widgets = {node.title: self.scheme.widget_for_node(node) for node in self.scheme.nodes}
+
+    def settle(self, seconds=600):
+        """Wait until no signal is under way and no widget works."""
+        signals, deadline, calm = self.scheme.signal_manager, time.monotonic() + seconds, 0
+        while calm < 10:
+            QTest.qWait(25)
+            busy = signals.has_pending() or signals.active_nodes() or signals.invalidated_nodes()
+            calm = 0 if busy or signals.blocking_nodes() else calm + 1
+            assert time.monotonic() < deadline, "the workflow did not finish"
+
+    def errors(self):
+        return [
+            (node.title, message.contents)
+            for node in self.scheme.nodes
+            for message in node.state_messages()
+            if message.contents and message.severity == message.Error
+        ]
+
+
+@contextmanager
+def open_workflow(path):
+    """Open a workflow as Help > Example Workflows does. A dialog or an exception fails."""
+    widgets, troubles = registry(), []
+
+    def refuse(dialog):
+        troubles.append(f"dialog: {dialog.windowTitle()} {getattr(dialog, 'text', str)()}")
+        return QMessageBox.Abort
+
+    with (
+        patch.object(sys, "excepthook", lambda _, error, __: troubles.append(repr(error))),
+        patch.object(QDialog, "exec", refuse),
+        patch.object(QMessageBox, "exec", refuse),
+    ):
+        window = MainWindow()
+        try:
+            window.set_widget_registry(widgets)
+            window.open_example_scheme(str(path))
+            assert not troubles
+            canvas = Canvas(window)
+            canvas.settle()
+            yield canvas
+        finally:
+            window.ask_save_changes = lambda: QDialog.Accepted
+            window.close()
+            QTest.qWait(50)
+            QApplication.sendPostedEvents(None, QEvent.DeferredDelete)
+    assert not troubles

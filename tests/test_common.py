@@ -1,0 +1,115 @@
+"""Every preprocessor, learner and analysis on every awkward table."""
+
+import pickle
+
+import numpy as np
+import pytest
+import scipy.sparse as sp
+from Orange.data import DiscreteVariable, Domain, Table
+
+from orangecontrib import fca
+from tests.awkward import AWKWARD, ordinary, snapshot
+from tests.contexts import all_concepts
+
+PREPROCESSORS = {
+    "Scaling": fca.Scaling(),
+    "Extend": fca.FactorExtend(fca.BooleanFactors("grecon")),
+    "Replace": fca.FactorReplace(fca.BooleanFactors("fewest")),
+    "Replace by class": fca.FactorReplace(fca.BooleanFactors(cover_weight=0.5)),
+    "MFImputer": fca.MFImputer(search=False),  # the widgets' suite runs the search
+    "paper's MFImputer": fca.MFImputer(method="paper"),
+}
+ANALYSES = {
+    "lattice": lambda data: len(fca.ConceptLattice(data)),
+    "implications": lambda data: len(fca.Implications(data)),
+    "scores": lambda data: fca.concept_precision_recall(data, data).intents.precision,
+    "learner": lambda data: fca.IntervalHypothesisTreeLearner()(data)(data, 1).tolist(),
+}
+
+# All that is refused, and the words that name the cause. Anything else must give a result.
+SCALING = ("Scaling", "Extend", "Replace", "Replace by class", "lattice", "implications", "scores")
+NO_CLASS = ("no class", "numeric class", "several classes", "only unknown classes", "no rows")
+REFUSALS = {
+    **{(name, "10,000 categories"): "'id' has 10,000" for name in SCALING},
+    ("paper's MFImputer", "huge values"): "too large",
+    ("scores", "no rows"): "no rows",
+    ("scores", "no features"): "no features",
+    ("learner", "no features"): "no features",
+    **{("Replace by class", case): "categorical class" for case in NO_CLASS},
+    **{("learner", case): "class|target" for case in NO_CLASS},
+}
+
+
+def dense(matrix):
+    return matrix.toarray() if sp.issparse(matrix) else matrix
+
+
+def outcome(name, case, job):
+    """The job's result, or None after the expected refusal. The input must stay as it was."""
+    data = AWKWARD[case]()
+    before, result = snapshot(data), None
+    if (name, case) in REFUSALS:
+        with pytest.raises(ValueError, match=REFUSALS[name, case]):
+            job(data)
+    else:
+        result = job(data)
+    assert snapshot(data) == before
+    return data, result
+
+
+@pytest.mark.parametrize("case", AWKWARD)
+@pytest.mark.parametrize("name", PREPROCESSORS)
+def test_preprocessor(name, case):
+    data, result = outcome(name, case, PREPROCESSORS[name])
+    if result is None:
+        return
+    assert result.ids.tolist() == data.ids.tolist()
+    assert result.domain.class_vars == data.domain.class_vars
+    assert result.metas.tolist() == data.metas.tolist()
+    np.testing.assert_array_equal(result.W, data.W)
+    np.testing.assert_array_equal(dense(PREPROCESSORS[name](data).X), dense(result.X))
+    restored = pickle.loads(pickle.dumps(result.domain))
+    np.testing.assert_array_equal(dense(data.transform(restored).X), dense(result.X))
+
+
+@pytest.mark.parametrize("case", AWKWARD)
+@pytest.mark.parametrize("name", ANALYSES)
+def test_analysis(name, case):
+    data, result = outcome(name, case, ANALYSES[name])
+    if result is None:
+        return
+    assert result == ANALYSES[name](data)
+    matrix = None if name == "learner" else dense(fca.Scaling()(data).X)
+    if name == "lattice":
+        assert result == len(all_concepts(matrix == 1))
+    elif name == "scores":
+        assert result == 1
+    elif name == "learner":
+        np.testing.assert_allclose(np.sum(result, axis=1), 1)
+
+
+def converters():
+    """For each fitted thing, the function from a test table to its numbers."""
+    for name, preprocessor in PREPROCESSORS.items():
+        yield pytest.param(
+            lambda test, fit=preprocessor: test.transform(fit(ordinary()).domain).X, id=name
+        )
+    learner = fca.IntervalHypothesisTreeLearner()
+    yield pytest.param(lambda test: learner(ordinary())(test, 1), id="learner")
+
+
+@pytest.mark.parametrize("convert", list(converters()))
+def test_differences_in_test_data(convert):
+    data = ordinary()
+    size, colour, flag = data.domain.attributes
+    reordered = DiscreteVariable(colour.name, colour.values[::-1])
+    for features in ([size, reordered, flag], [flag, reordered, size]):
+        test = data.transform(Domain(features, data.domain.class_var, data.domain.metas))
+        np.testing.assert_array_equal(convert(test), convert(data))
+
+    unknown = data.X.copy()
+    unknown[:, 1] = np.nan
+    expected = convert(Table.from_numpy(Domain(data.domain.attributes), unknown))
+    unseen = Domain([size, DiscreteVariable(colour.name, ("u", "v", "w")), flag])
+    np.testing.assert_array_equal(convert(Table.from_numpy(unseen, data.X)), expected)
+    np.testing.assert_array_equal(convert(data.transform(Domain([size, flag]))), expected)

@@ -1,0 +1,58 @@
+import asyncio
+import re
+import subprocess
+import sys
+from importlib import import_module
+from pathlib import Path
+
+import pytest
+from Orange.canvas.config import Config
+from orangecanvas.help import HelpManager
+
+from tests.canvas import application, registry
+
+WIDGETS = [
+    "Boolean Factors", "Concept Lattice", "Concept Precision/Recall", "Conceptual Scaling",
+    "Factor Extend/Replace", "Implications", "Interval Hypothesis Tree", "MF Imputer",
+]  # fmt: skip
+
+
+def description(name):
+    return next(widget for widget in registry().widgets("FCA") if widget.name == name)
+
+
+def test_the_canvas_finds_every_widget():
+    assert sorted(widget.name for widget in registry().widgets("FCA")) == WIDGETS
+
+
+def test_each_widget_has_its_own_icon():
+    folder = Path(import_module("orangecontrib.fca.widgets").__file__).parent
+    icons = [description(name).icon for name in WIDGETS] + [registry().category("FCA").icon]
+    assert len({(folder / icon).read_bytes() for icon in icons}) == len(WIDGETS) + 1
+
+
+@pytest.mark.parametrize("name", WIDGETS)
+def test_f1_opens_a_local_page(name):
+    manager = HelpManager(application())
+    manager.set_registry(registry())
+    url = asyncio.run(manager.search_async({"id": description(name).qualified_name}))
+    page = Path(url.toLocalFile())
+    html = page.read_text(encoding="utf-8")
+    assert f">{name}</h1>" in html
+    for signal in (*description(name).inputs, *description(name).outputs):
+        assert signal.name in html
+    assert "<img" in html
+    for link in re.findall(r'(?:src|href)="([^":#]+)["#]', html):
+        assert (page.parent / link).exists()
+
+
+def test_the_add_on_dialog_can_describe_it():
+    (entry,) = (entry for entry in Config.addon_entry_points() if entry.name == "FCA")
+    assert entry.dist.name == "Orange3-FCA"
+    assert "Formal Concept Analysis" in entry.dist.metadata["Summary"]
+
+
+@pytest.mark.parametrize("module, heavy", [("widgets", "numba"), ("core.factorization", "Orange")])
+def test_imports_stay_light(module, heavy):
+    script = f"import sys, orangecontrib.fca.{module}; sys.exit({heavy!r} in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", script]).returncode == 0

@@ -1,0 +1,69 @@
+from pathlib import Path
+
+import numpy as np
+import pytest
+from Orange.canvas.config import Config
+from orangecanvas.application.examples import workflows
+
+from orangecontrib.fca import workflows as package
+from orangecontrib.fca.workflows._tables import tic_tac_toe
+from tests.canvas import open_workflow
+
+FOLDER = Path(package.__file__).parent
+
+
+def accuracies(canvas):
+    slots = canvas.widgets["Test and Score"].learners.values()
+    results = {slot.learner.name: slot.results.value for slot in slots}
+    return {name: np.mean(r.predicted[0] == r.actual) for name, r in results.items()}
+
+
+def check_boolean_factors(canvas):
+    rows = canvas.widgets["Boolean Factors"].data
+    assert [str(row) for row in rows] == [str(row) for row in tic_tac_toe()]
+    scores = accuracies(canvas)
+    assert scores["Tree with factors"] > scores["Tree"] + 0.02
+    assert scores["kNN with factors"] > scores["kNN"] + 0.02
+    assert canvas.widgets["Tree Viewer"].model.root.attr.name.startswith("F")
+
+
+def check_incomplete_data(canvas):
+    assert len(canvas.widgets["Kept, lost, spurious"].input.table) > 100
+    assert len(canvas.widgets["Hide and complete"].imputers) == 1
+    assert len(canvas.widgets["Scatter Plot"].data) == 101
+
+
+def check_interval_hypotheses(canvas):
+    scores = accuracies(canvas)
+    assert len(scores) == 3
+    assert min(scores.values()) > 0.9
+    assert len(canvas.widgets["Tree Viewer"].scene.nodes()) >= 5
+
+
+def check_lattice(canvas):
+    assert {"F1", "F2", "F3"} <= set(canvas.widgets["Concept Lattice"].view.drawing.diagram.tags)
+    assert canvas.widgets["Implications"].list.model().rowCount() > 3
+    canvas.widgets["Implications"].list.selectRow(0)
+    canvas.settle()
+    assert len(canvas.widgets["Matching animals"].input.table) > 0
+
+
+CHECKS = {
+    "boolean-factors.ows": check_boolean_factors,
+    "incomplete-data.ows": check_incomplete_data,
+    "interval-hypotheses.ows": check_interval_hypotheses,
+    "lattice.ows": check_lattice,
+}
+
+
+def test_the_examples_are_listed_in_the_help_menu():
+    listed = [Path(example.abspath()) for example in workflows(Config())]
+    assert {path.name for path in listed if path.parent == FOLDER} == set(CHECKS)
+
+
+@pytest.mark.parametrize("name", CHECKS)
+def test_example_runs_in_the_canvas(name):
+    with open_workflow(FOLDER / name) as canvas:
+        assert not canvas.errors()
+        assert canvas.scheme.annotations
+        CHECKS[name](canvas)

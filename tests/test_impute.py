@@ -7,8 +7,10 @@ from Orange.classification import TreeLearner
 from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Table, TimeVariable
 from Orange.evaluation import CA, CrossValidation
 from Orange.preprocess import Impute, PreprocessorList
+from threadpoolctl import threadpool_info, threadpool_limits
 
 from orangecontrib.fca import FactorReplace, MFImputer, impute
+from orangecontrib.fca._blas import one_blas_thread
 from orangecontrib.fca.core import LimitError
 from orangecontrib.fca.evaluation import hide_cells
 
@@ -249,3 +251,18 @@ def test_reports_progress_and_can_be_cancelled(method):
 
     with pytest.raises(KeyboardInterrupt):
         MFImputer(method)(HEART[:60], cancel)
+
+
+def test_blas_runs_on_one_thread_until_the_last_fit_ends():
+    def threads():
+        return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
+
+    during = set()
+    with threadpool_limits(2, "blas"):
+        before = threads()
+        with one_blas_thread():
+            MFImputer(search=False).fit(Table("iris"))
+            assert threads() <= {1}
+        MFImputer(search=False).fit(Table("iris"), lambda _: during.update(threads()))
+        assert during <= {1}
+        assert threads() == before

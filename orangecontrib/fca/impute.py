@@ -18,6 +18,7 @@ from Orange.data import (
 )
 from Orange.preprocess import Preprocess
 
+from ._blas import one_blas_thread
 from ._columns import Kind, column_kinds
 from ._derived import SharedColumn, SharedTransform, with_features
 from .core.cell_coding import Feature
@@ -99,6 +100,7 @@ class MFImputer(Preprocess):
             warnings.warn(message, stacklevel=2)
         return model(data, stage(callback, 0.9))
 
+    @one_blas_thread()
     def fit(
         self, data: Table, callback: Callback | None = None, *, assessed: bool = False
     ) -> "MFModel":

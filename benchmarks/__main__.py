@@ -9,18 +9,17 @@ from importlib.metadata import version
 from pathlib import Path
 
 SPEED = ("concepts", "factorization", "order", "scores", "folds", "startup")
-QUALITY = ("classification", "imputation", "paper3", "defaults", "paper1")
-ON_REQUEST = ("cn2",)  # cross-validating CN2 takes most of an hour
+QUALITY = ("classification", "imputation", "paper3", "defaults", "cn2", "paper1")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, help="a folder of UCI tables in Orange's .tab format")
-    parser.add_argument("names", nargs="*", help=", ".join(SPEED + QUALITY + ON_REQUEST))
+    parser.add_argument("names", nargs="*", help=", ".join(SPEED + QUALITY))
     options = parser.parse_args()
     if options.data and not options.data.is_dir():
         parser.error(f"{options.data} is not a folder")
-    if unknown := set(options.names) - {*SPEED, *QUALITY, *ON_REQUEST}:
+    if unknown := set(options.names) - {*SPEED, *QUALITY}:
         parser.error(f"no benchmark is named {', '.join(unknown)}")
     packages = ("orange3", "numba", "numpy", "scikit-learn", "pyfim")
     print(f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}")

@@ -41,20 +41,20 @@ def cn2_sizes(model: Any) -> tuple[int, int]:
     return len(model.rule_list), sum(len(rule.selectors) for rule in model.rule_list)
 
 
-def cross_validate(learner: Any, sizes: Sizes, data: Table, shuffles: int) -> np.ndarray:
-    """For each shuffle, the 10-fold accuracy, and the mean numbers of rules and conditions."""
+def cross_validate(learner: Any, sizes: Sizes, data: Table, shuffles: int, k: int) -> np.ndarray:
+    """For each shuffle, the k-fold accuracy, and the mean numbers of rules and conditions."""
     scores = np.zeros((shuffles, 3))
     for shuffle in range(shuffles):
-        folds = StratifiedKFold(10, shuffle=True, random_state=shuffle)
+        folds = StratifiedKFold(k, shuffle=True, random_state=shuffle)
         for training, test in folds.split(data.X, data.Y):
             model = learner(data[training])
             n_right = np.sum(model(data[test]) == data.Y[test])
-            scores[shuffle] += [n_right / len(data), *np.divide(sizes(model), 10)]
+            scores[shuffle] += [n_right / len(data), *np.divide(sizes(model), k)]
     return scores
 
 
 def compare(
-    title: str, names: Sequence[str], folder: Path | None, peer: str, shuffles: int
+    title: str, names: Sequence[str], folder: Path | None, peer: str, shuffles: int, k: int = 10
 ) -> None:
     peer_learner, peer_sizes = {
         "Tree": (orange_tree(), tree_sizes),
@@ -65,8 +65,8 @@ def compare(
     def rows() -> Iterator[list[Any]]:
         scores = []
         for name, data in tables:
-            ours = cross_validate(IntervalHypothesisTreeLearner(), list_sizes, data, shuffles)
-            theirs = cross_validate(peer_learner, peer_sizes, data, shuffles)
+            ours = cross_validate(IntervalHypothesisTreeLearner(), list_sizes, data, shuffles, k)
+            theirs = cross_validate(peer_learner, peer_sizes, data, shuffles, k)
             scores.append(np.stack([ours, theirs], axis=-1).reshape(shuffles, -1))
             yield [name, *scores[-1].mean(axis=0)]
         if len(scores) > 1:
@@ -77,7 +77,7 @@ def compare(
     header = ["table"]
     for figure in ("accuracy", "rules", "conditions"):
         header += [figure, f"{peer}'s"]
-    print_table(f"{title}: {shuffles} × 10-fold, against {peer}", header, rows())
+    print_table(f"{title}: {shuffles} × {k}-fold, against {peer}", header, rows())
 
 
 def fitting_times(folder: Path | None) -> Iterator[list[Any]]:

@@ -1,4 +1,4 @@
-"""The Interval Hypothesis Tree against Orange's CN2, which is too slow to run by default."""
+"""The Interval Hypothesis Tree against Orange's CN2, which is too slow for ten folds."""
 
 from pathlib import Path
 
@@ -7,5 +7,5 @@ from benchmarks.tables import NUMERIC_EIGHT
 
 
 def run(folder: Path | None) -> None:
-    compare("Numeric tables", NUMERIC_EIGHT, folder, "CN2", 1)
-    compare("Mixed columns and gaps", MIXED, folder, "CN2", 1)
+    compare("Numeric tables", NUMERIC_EIGHT, folder, "CN2", 1, k=3)
+    compare("Mixed columns and gaps", MIXED, folder, "CN2", 1, k=3)

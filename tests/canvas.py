@@ -6,8 +6,7 @@ from contextlib import contextmanager
 from functools import cache
 from unittest.mock import patch
 
-from AnyQt.QtCore import QEvent, QSettings
-from AnyQt.QtTest import QTest
+from AnyQt.QtCore import QEvent, QEventLoop, QSettings, QTimer
 from AnyQt.QtWidgets import QApplication, QDialog, QMessageBox
 from Orange.canvas.config import Config
 from Orange.canvas.mainwindow import MainWindow
@@ -40,20 +39,30 @@ def registry():
     return widgets
 
 
+def run_events(milliseconds):
+    loop = QEventLoop()
+    QTimer.singleShot(milliseconds, loop.quit)
+    loop.exec()
+
+
 class Canvas:
     def __init__(self, window):
         self.window = window
         self.scheme = window.current_document().scheme()
         self.widgets = {node.title: self.scheme.widget_for_node(node) for node in self.scheme.nodes}
 
-    def settle(self, seconds=600):
+    def settle(self, seconds=300):
         """Wait until no signal is under way and no widget works."""
-        signals, deadline, calm = self.scheme.signal_manager, time.monotonic() + seconds, 0
+        deadline, calm = time.monotonic() + seconds, 0
         while calm < 10:
-            QTest.qWait(25)
-            busy = signals.has_pending() or signals.active_nodes() or signals.invalidated_nodes()
-            calm = 0 if busy or signals.blocking_nodes() else calm + 1
-            assert time.monotonic() < deadline, "the workflow did not finish"
+            run_events(25)
+            calm = 0 if self._busy() else calm + 1
+            assert time.monotonic() < deadline, [n.title for n in self._busy()]
+
+    def _busy(self):
+        signals = self.scheme.signal_manager
+        waiting = {*signals.pending_nodes(), *signals.invalidated_nodes()}
+        return waiting | {*signals.active_nodes(), *signals.blocking_nodes()}
 
     def errors(self):
         return [
@@ -89,6 +98,6 @@ def open_workflow(path):
         finally:
             window.ask_save_changes = lambda: QDialog.Accepted
             window.close()
-            QTest.qWait(50)
+            run_events(50)
             QApplication.sendPostedEvents(None, QEvent.DeferredDelete)
     assert not troubles

@@ -25,7 +25,8 @@ class Environment:
     def __init__(self, place: Path, python: str, *requirements: object) -> None:
         self.place, self.python = place, place / "venv" / "bin" / "python"
         run(python, "-m", "venv", place / "venv")
-        run(self.python, "-m", "pip", "install", "--quiet", *EXTRAS["test"], *requirements)
+        install = (self.python, "-m", "pip", "install", "--quiet")
+        run(*install, *EXTRAS["test"], *requirements, cwd=place)
         for folder in ("tests", "doc"):
             shutil.copytree(ROOT / folder, place / folder)
 

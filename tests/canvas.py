@@ -74,11 +74,16 @@ class Canvas:
 
 
 @contextmanager
-def open_workflow(path):
-    """Open a workflow as Help > Example Workflows does. A dialog or an exception fails."""
+def open_workflow(path, trusted=False):
+    """Open a workflow as Help > Example Workflows does. A dialog or an exception fails.
+
+    If `trusted`, agree to load pickled settings, as the File widget's are.
+    """
     widgets, troubles = registry(), []
 
     def refuse(dialog):
+        if trusted and "security" in f"{dialog.windowTitle()} {dialog.text()}".lower():
+            return QMessageBox.Yes
         troubles.append(f"dialog: {dialog.windowTitle()} {getattr(dialog, 'text', str)()}")
         return QMessageBox.Abort
 

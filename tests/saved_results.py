@@ -1,0 +1,120 @@
+"""What each kind of saved result says through its public names, as plain values."""
+
+import numpy as np
+from Orange.data import Table
+
+
+def zoo():
+    return Table("zoo")[::4]
+
+
+def rows():
+    return Table("heart_disease")[80:120]
+
+
+def _lattice(lattice):
+    concepts = range(len(lattice))
+    return [
+        [lattice.intent(concept) for concept in concepts],
+        [lattice.extent(concept) for concept in concepts],
+        lattice.edges,
+        lattice.object_labels(),
+        lattice.stability(),
+        lattice.to_table().get_column("type=mammal"),
+        len(lattice.layout()),
+    ]
+
+
+def _implications(rules):
+    return [
+        [(rules.premise(rule), rules.conclusion(rule)) for rule in range(len(rules))],
+        rules.confidences,
+        rules.counterexamples(range(len(rules))),
+        rules.to_table().get_column("Support"),
+    ]
+
+
+def _scores(scores):
+    return [
+        scores.intents.f1,
+        scores.rows_matched_by,
+        scores.similarity().extents.recall,
+        scores.to_table().get_column("Precision")[:3],
+        scores.concept_table().get_column("Status"),
+    ]
+
+
+def _experiment(experiment):
+    return [
+        experiment.imputers,
+        experiment.scores("intents"),
+        experiment.scores("extent similarity", "recall"),
+        experiment.to_table().get_column("F1")[:3],
+    ]
+
+
+def _factor_model(model):
+    described = model.describe(zoo())
+    return [model.intents, model.coverage, model(zoo()).X, described.get_column("Rows")]
+
+
+def _factorization(factors):
+    product = factors.inverse_transform(factors.object_factors)
+    return [factors.factor_attributes, factors.lower_bound, factors.transform(product)]
+
+
+def _assessed_imputer(model):
+    return [model.settings, model.assessment.relative_error, model.n_filled, model(rows()).X]
+
+
+def _imputer(imputer):
+    is_incomplete = imputer(rows()).has_missing_attribute()
+    return [imputer.method, imputer.n_factors, imputer.seed, is_incomplete]
+
+
+def _learner(learner):
+    return [learner.noise, learner.pruning, learner.seed, len(learner(zoo())(zoo()))]
+
+
+def _converted(preprocessor):
+    return preprocessor(zoo()).X
+
+
+READINGS = {
+    "lattice": _lattice,
+    "drawn-lattice": _lattice,
+    "implications": _implications,
+    "scores": _scores,
+    "similarity": lambda near: [near.extents.f1, near.intents.f1, near.intents.exact],
+    "experiment": _experiment,
+    "factor-model": _factor_model,
+    "assessed-imputer": _assessed_imputer,
+    "rules": lambda rules: [(str(rule), rule.support, rule.hypothesis[0].low) for rule in rules],
+    "scaled-table": lambda table: [table.X, zoo().transform(table.domain).X],
+    "core-concepts": lambda found: [found.intents(), found.extents(), found.supports],
+    "core-factorization": _factorization,
+    "core-basis": lambda basis: [basis.premises(), basis.conclusions(), basis.supports],
+    "core-luxenburger": lambda basis: [basis.premises(), basis.premise_supports],
+    "core-patterns": lambda patterns: patterns.extent(patterns.intent([0, 1])),
+    "core-hypotheses": lambda boxes: [[(side.low, side.high) for side in box] for box in boxes],
+    "core-refusals": lambda errors: [
+        (str(error), isinstance(error, ValueError)) for error in errors
+    ],
+    "unfitted-scale": lambda scale: [scale.kind, scale.cuts, scale.n_intervals],
+    "unfitted-scaling": _converted,
+    "unfitted-factors": lambda factorizer: factorizer(zoo()).intents,
+    "unfitted-extend": _converted,
+    "unfitted-replace": _converted,
+    "unfitted-by-class": _converted,
+    "unfitted-imputer": _imputer,
+    "unfitted-learner": _learner,
+}
+
+
+def plain(value):
+    """As JSON holds it."""
+    if isinstance(value, np.ndarray | np.generic):
+        value = value.tolist()
+    if isinstance(value, list | tuple):
+        return [plain(part) for part in value]
+    return round(value, 5) if isinstance(value, float) else value

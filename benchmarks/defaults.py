@@ -11,7 +11,7 @@ from benchmarks.generated import rule_tables
 from benchmarks.measure import print_table
 from benchmarks.tables import CATEGORICAL_SIX, available, complete_rows, orange_tree
 from orangecontrib.fca import BooleanFactors, FactorExtend, FactorReplace
-from orangecontrib.fca.factors import SUGGESTED_COUNT
+from orangecontrib.fca.factors.settings import SUGGESTED_COUNT
 
 CHOOSING = (
     "nursery", "soybean", "credit-g", "heart_disease", "titanic", "breast-cancer-wisconsin",

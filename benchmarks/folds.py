@@ -16,7 +16,8 @@ from Orange.modelling import KNNLearner
 
 from benchmarks.measure import print_table, require
 from benchmarks.tables import load, orange_tree
-from orangecontrib.fca import BooleanFactors, FactorReplace, core, factors
+from orangecontrib.fca import BooleanFactors, FactorReplace, core
+from orangecontrib.fca.factors import settings as factors
 
 
 def run(folder: Path | None) -> None:

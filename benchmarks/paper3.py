@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from orangecontrib.fca import MFImputer, Scaling
-from orangecontrib.fca.evaluation import hide_and_complete
+from orangecontrib.fca.evaluation.experiment import hide_and_complete
 
 from .measure import print_table
 from .tables import available, complete_rows

@@ -9,7 +9,7 @@ from Orange.classification import TreeLearner
 from Orange.data import Table
 
 from orangecontrib.fca import Scaling
-from orangecontrib.fca.workflows._tables import tic_tac_toe
+from tools.tic_tac_toe import tic_tac_toe
 
 CATEGORICAL_SIX = ("zoo", "breast-cancer", "tic-tac-toe", "vote", "kr-vs-kp", "mushroom")
 NUMERIC_EIGHT = (

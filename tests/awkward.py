@@ -11,7 +11,7 @@ from Orange.data import (
     TimeVariable,
 )
 
-from tests.tables import numeric_table
+from tests.small_tables import numeric_table
 
 ROWS = 40
 MARKUP = "<blink>&amp;</td><img src=x>"

@@ -11,7 +11,7 @@ from Orange.data import Table
 
 from orangecontrib import fca
 from orangecontrib.fca import core
-from tests.tables import numeric_table
+from tests.small_tables import numeric_table
 
 
 def in_new_process(function, **environment):

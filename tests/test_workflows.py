@@ -6,8 +6,8 @@ from Orange.canvas.config import Config
 from orangecanvas.application.examples import workflows
 
 from orangecontrib.fca import workflows as package
-from orangecontrib.fca.workflows._tables import tic_tac_toe
 from tests.canvas import open_workflow
+from tools.tic_tac_toe import tic_tac_toe
 
 FOLDER = Path(package.__file__).parent
 

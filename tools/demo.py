@@ -4,7 +4,7 @@ from Orange.evaluation import CA, CrossValidation
 from Orange.modelling import KNNLearner, TreeLearner
 
 from orangecontrib.fca import BooleanFactors, FactorExtend, FactorReplace
-from orangecontrib.fca.workflows._tables import tic_tac_toe
+from tools.tic_tac_toe import tic_tac_toe
 
 
 def main() -> None:

@@ -1,7 +1,8 @@
 """Formal Concept Analysis for Orange. The names in `__all__`, here and in `core`, are public."""
 
-from ._after_import import import_after
-from ._lazy import lazy_getattr
+from . import io  # noqa: F401  (adds the context files to Table, File and Save Data)
+from ._lazy import lazy_exports
+from ._moved import register_gone_modules
 
 _MODULES = {
     "Scale": "scaling",
@@ -19,7 +20,6 @@ _MODULES = {
 }
 
 __all__ = list(_MODULES)
-__getattr__ = lazy_getattr(__name__, _MODULES)
+__getattr__, __dir__ = lazy_exports(__name__, _MODULES)
 
-# The file formats need Orange, and Orange may load Qt, which a user of `core` alone does not want.
-import_after("Orange", f"{__name__}.io")
+register_gone_modules()

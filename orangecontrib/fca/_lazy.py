@@ -6,8 +6,10 @@ from importlib import import_module
 from typing import Any
 
 
-def lazy_getattr(package: str, modules: Mapping[str, str]) -> Callable[[str], Any]:
-    """Return a module-level `__getattr__` that takes each name from its module in `package`."""
+def lazy_exports(
+    package: str, modules: Mapping[str, str]
+) -> tuple[Callable[[str], Any], Callable[[], list[str]]]:
+    """The `__getattr__` and `__dir__` of a package that takes each name from one of its modules."""
 
     def getattr_(name: str) -> Any:
         if name not in modules:
@@ -16,4 +18,4 @@ def lazy_getattr(package: str, modules: Mapping[str, str]) -> Callable[[str], An
         setattr(sys.modules[package], name, value)
         return value
 
-    return getattr_
+    return getattr_, lambda: sorted({*vars(sys.modules[package]), *modules})

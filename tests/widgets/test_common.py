@@ -13,7 +13,7 @@ from AnyQt.QtWidgets import QAbstractButton, QComboBox, QLabel, QSpinBox, QTable
 from Orange.data import Table
 
 from tests.awkward import AWKWARD, ordinary, snapshot
-from tests.tables import numeric_table
+from tests.small_tables import numeric_table
 from tests.widgets.driving import WIDGETS, Driver
 
 NO_CLASS = {"no class", "numeric class", "several classes", "only unknown classes", "one class"}

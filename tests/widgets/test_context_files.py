@@ -7,7 +7,7 @@ from Orange.widgets.data.owfile import OWFile
 from Orange.widgets.data.owsave import OWSave
 from Orange.widgets.tests.base import WidgetTest
 
-from tests.test_io import CEX, CONTEXT, CROSSES
+from tests.io.test_io import CEX, CONTEXT, CROSSES
 
 
 class TestOrangesWidgets(WidgetTest):

@@ -10,7 +10,7 @@ import scipy.sparse as sp
 from Orange.data import DiscreteVariable, Domain, StringVariable, Table
 from Orange.data.util import get_unique_names, get_unique_names_duplicates
 
-from .. import _columns  # by module: importing it first loads Orange, and so this package
+from ..tables.columns import Kind, column_kinds, name_column, object_names, stored_cells, true_codes
 
 MAX_DENSE_CELLS = 10**7  # a larger context that lists only its crosses is read as sparse
 
@@ -51,18 +51,18 @@ def context_of(data: Table) -> tuple[list[str], list[str], list[np.ndarray]]:
     """The names of the objects and of the attributes, and each object's attributes."""
     features, extents = data.domain.attributes, [np.empty(0, int)]
     for variable, kind, (rows, values) in zip(
-        features, _columns.column_kinds(data), _columns.stored_cells(data.X), strict=True
+        features, column_kinds(data), stored_cells(data.X), strict=True
     ):
-        if kind not in (_columns.Kind.BOOLEAN, _columns.Kind.MARK):
+        if kind not in (Kind.BOOLEAN, Kind.MARK):
             raise _needs_scaling(f"Column '{variable.name}' is not Boolean")
-        if kind is _columns.Kind.BOOLEAN and np.isnan(values).any():
+        if kind is Kind.BOOLEAN and np.isnan(values).any():
             raise _needs_scaling(f"Column '{variable.name}' has missing cells")
         if rows is not None:
             values = np.bincount(rows, values, len(data))
-        true = _columns.true_codes(variable) if variable.is_discrete else [1]
+        true = true_codes(variable) if variable.is_discrete else [1]
         extents.append(np.flatnonzero(np.isin(values, true)))
     others = [*data.domain.class_vars, *data.domain.metas]
-    if left_out := [other.name for other in others if other is not _columns.name_column(data)]:
+    if left_out := [other.name for other in others if other is not name_column(data)]:
         warnings.warn(
             f"A context file holds only features and object names. Not written: {left_out}.",
             stacklevel=2,
@@ -72,7 +72,7 @@ def context_of(data: Table) -> tuple[list[str], list[str], list[np.ndarray]]:
     shape = len(data), len(features)
     matrix = sp.csc_matrix((np.ones(len(objects), bool), objects, starts), shape).tocsr()
     intents = np.split(matrix.indices, matrix.indptr[1:])[:-1]
-    return _columns.object_names(data), [variable.name for variable in features], intents
+    return object_names(data), [variable.name for variable in features], intents
 
 
 def _needs_scaling(cause: str) -> NotWritable:

@@ -3,8 +3,6 @@
 # The canvas imports this module at every start: it must stay light, and free of numba.
 from pathlib import Path
 
-from .. import io  # noqa: F401  (adds the context files to File and Save Data)
-
 NAME = "FCA"
 DESCRIPTION = "Formal Concept Analysis"
 ICON = "icons/Category.svg"

@@ -10,17 +10,18 @@ from Orange.widgets.settings import Setting
 from Orange.widgets.utils.annotated_data import ANNOTATED_DATA_SIGNAL_NAME
 from Orange.widgets.widget import Msg, Output
 
-from .._factor_picture import MatrixPicture, matrix_picture
-from ..core.factorization import MAX_FACTORS
+from ..core.factorization.search import MAX_FACTORS
 from ..core.progress import Callback, stage
-from ..factors import SUGGESTED_COUNT, BooleanFactors, FactorModel
-from ._base import ContextWidget, Job
-from ._factor_text import ALGORITHM_NAMES, describe_result, describe_settings
-from .views.controls import add_choice, add_modes
-from .views.factor_plots import FactorPlots
-from .views.records import Column, RecordsView
-from .views.report import report_items, report_records
-from .views.text import plain_label
+from ..factors.model import FactorModel
+from ..factors.picture import MatrixPicture, matrix_picture
+from ..factors.settings import SUGGESTED_COUNT, BooleanFactors
+from ..factors.text import ALGORITHM_NAMES, describe_result, describe_settings
+from .common.base import ContextWidget, Job
+from .common.controls import add_choice, add_modes
+from .common.records import Column, RecordsView
+from .common.report import report_items, report_records
+from .common.text import plain_label
+from .factors.plots import FactorPlots
 
 CURVE_LENGTH = 2_000  # factors found beyond the cut, so that it can be dragged
 EXACT, SHARE, NUMBER = "exact", "share", "number"

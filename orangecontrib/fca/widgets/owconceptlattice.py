@@ -11,15 +11,15 @@ from Orange.widgets.settings import Setting
 from Orange.widgets.utils.annotated_data import ANNOTATED_DATA_SIGNAL_NAME
 from Orange.widgets.widget import Input, Msg, Output
 
-from ..lattice import ConceptLattice
-from ._base import ContextWidget, Job
-from ._lattice_job import ALL, AUTOMATIC, MAX_NODES, STABILITY, SUPPORT, Found, find
-from ._lattice_text import LABEL_MODES, REDUCED, diagram_labels, summary, tooltip
-from .views.controls import SPIN_WIDTH, add_choice, add_modes
-from .views.diagram import DiagramView
-from .views.diagram_geometry import Diagram
-from .views.report import report_items
-from .views.text import plain_label
+from ..lattice.concept_lattice import ConceptLattice
+from .common.base import ContextWidget, Job
+from .common.controls import SPIN_WIDTH, add_choice, add_modes
+from .common.report import report_items
+from .common.text import plain_label
+from .lattice.geometry import Diagram
+from .lattice.job import ALL, AUTOMATIC, MAX_NODES, STABILITY, SUPPORT, Found, find
+from .lattice.text import LABEL_MODES, REDUCED, diagram_labels, summary, tooltip
+from .lattice.view import DiagramView
 
 
 class OWConceptLattice(ContextWidget):

@@ -12,20 +12,20 @@ from Orange.widgets.settings import Setting
 from Orange.widgets.utils.sql import check_sql_input
 from Orange.widgets.widget import Input, Msg, MultiInput, Output
 
-from .._experiment import Experiment
-from .._matching import listing
-from .._scores import ConceptScores, Similarities, named_scores
 from ..core.limits import TooManyConcepts
 from ..core.progress import Callback, stage
-from ..evaluation import concept_precision_recall, hide_and_complete
-from . import _score_lists as lists
-from ._base import Job, ScalingWidget
-from ._numbers import parse_numbers
-from .views.controls import add_choice
-from .views.records import RecordsView
-from .views.report import report_items, report_records
-from .views.score_plots import ScorePlots
-from .views.text import plain_label
+from ..evaluation.experiment import Experiment, hide_and_complete
+from ..evaluation.precision_recall import concept_precision_recall
+from ..evaluation.scores import ConceptScores, Similarities, named_scores
+from ..tables.text import listing
+from .common.base import Job, ScalingWidget
+from .common.controls import add_choice
+from .common.numbers import parse_numbers
+from .common.records import RecordsView
+from .common.report import report_items, report_records
+from .common.text import plain_label
+from .evaluation import lists
+from .evaluation.plots import ScorePlots
 
 KEPT_BY = {"concepts": "extent and intent", "extents": "extent", "intents": "intent"}
 

@@ -12,16 +12,17 @@ from Orange.widgets.settings import Setting
 from Orange.widgets.utils.sql import check_sql_input
 from Orange.widgets.widget import Input, Msg, Output
 
-from .._columns import Kind, column_kinds, object_names
 from ..core.context import Context
 from ..core.progress import Callback, stage
-from ..scaling import FittedScaling, Scaling, fit_scaling
-from ._base import GAPS, BackgroundWidget
-from ._scale_editor import DEFAULT, Choice, ScaleEditor, describe, to_scale
-from .views.cross_table import CrossTable
-from .views.records import Column, RecordsView
-from .views.report import report_items, report_records
-from .views.text import plain_label
+from ..scaling.fitted import FittedScaling
+from ..scaling.settings import Scaling, fit_scaling
+from ..tables.columns import Kind, column_kinds, object_names
+from .common.base import GAPS, BackgroundWidget
+from .common.records import Column, RecordsView
+from .common.report import report_items, report_records
+from .common.text import plain_label
+from .scaling.cross_table import CrossTable
+from .scaling.scale_editor import DEFAULT, Choice, ScaleEditor, describe, to_scale
 
 
 class _Scaled(NamedTuple):

@@ -6,18 +6,12 @@ from Orange.widgets.settings import Setting
 from Orange.widgets.widget import Input, Msg
 
 from ..core.progress import Callback
-from ..factors import (
-    SUGGESTED_COUNT,
-    BooleanFactors,
-    ClassGuidedFactors,
-    FactorExtend,
-    FactorReplace,
-    Preprocessed,
-)
-from ._base import GAPS, NO_DATA, PreprocessorWidget
-from ._factor_text import describe_result, describe_settings
-from .views.report import report_items
-from .views.text import plain_label
+from ..factors.preprocess import FactorExtend, FactorReplace, Preprocessed
+from ..factors.settings import SUGGESTED_COUNT, BooleanFactors, ClassGuidedFactors
+from ..factors.text import describe_result, describe_settings
+from .common.base import GAPS, NO_DATA, PreprocessorWidget
+from .common.report import report_items
+from .common.text import plain_label
 
 EXTEND, REPLACE = range(2)
 

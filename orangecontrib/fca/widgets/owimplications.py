@@ -12,13 +12,13 @@ from Orange.widgets.widget import Msg, Output
 from orangewidget.utils.combobox import ComboBoxSearch
 
 from ..core.progress import Callback, stage
-from ..implications import Implications
-from ._base import ContextWidget, Job
-from ._lattice_text import counted
-from .views.controls import add_choice
-from .views.records import Column, RecordsView
-from .views.report import report_items, report_records
-from .views.text import plain_label
+from ..implications.rules import Implications
+from ..tables.text import counted
+from .common.base import ContextWidget, Job
+from .common.controls import add_choice
+from .common.records import Column, RecordsView
+from .common.report import report_items, report_records
+from .common.text import plain_label
 
 BASIS_NAMES = {
     "canonical": "Canonical (exact rules)",

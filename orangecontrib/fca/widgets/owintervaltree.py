@@ -15,13 +15,14 @@ from Orange.widgets.utils.widgetpreview import WidgetPreview
 from Orange.widgets.widget import Msg, Output
 
 from ..core.progress import Callback
-from ..hypotheses import IntervalHypothesisTreeLearner, IntervalHypothesisTreeModel
-from ._base import BackgroundMixin
-from .views.controls import add_choice
-from .views.hypothesis import HypothesisView
-from .views.records import Column, RecordsView
-from .views.report import report_items, report_records
-from .views.text import plain_label
+from ..hypotheses.learner import IntervalHypothesisTreeLearner
+from ..hypotheses.model import IntervalHypothesisTreeModel
+from .common.base import BackgroundMixin
+from .common.controls import add_choice
+from .common.records import Column, RecordsView
+from .common.report import report_items, report_records
+from .common.text import plain_label
+from .hypotheses.view import HypothesisView
 
 SEARCHES = {"cover": "Cover each class", "all": "All hypotheses (small data)"}
 

@@ -9,16 +9,17 @@ from Orange.widgets import gui
 from Orange.widgets.settings import Setting
 from Orange.widgets.widget import Msg, Output
 
-from ..core.completion_errors import Assessment
+from ..core.completion.errors import Assessment
 from ..core.progress import Callback, stage
-from ..impute import MFImputer, MFModel
-from ._base import NO_DATA, PreprocessorWidget
-from ._imputer_settings import LABELS, SettingsEditor
-from .views.controls import add_choice
-from .views.learning_curve import LearningCurve
-from .views.records import Column, RecordsView
-from .views.report import report_items, report_records
-from .views.text import plain_label
+from ..impute.model import MFModel
+from ..impute.settings import MFImputer
+from .common.base import NO_DATA, PreprocessorWidget
+from .common.controls import add_choice
+from .common.records import Column, RecordsView
+from .common.report import report_items, report_records
+from .common.text import plain_label
+from .impute.learning_curve import LearningCurve
+from .impute.settings import LABELS, SettingsEditor
 
 METHODS = {"posterior": "Posterior means (recommended)", "paper": "SGD on raw values (the paper's)"}
 

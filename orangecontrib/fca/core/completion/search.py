@@ -1,0 +1,192 @@
+"""Choose a factorization's settings by 3-fold cross-validation over the known cells."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from ..parallel import map_in_threads
+from ..progress import Callback, stage
+from .coding import Feature
+from .fitting import (
+    Settings,
+    Trainer,
+    check_factors,
+    fit_coding,
+    most_factors,
+    sample_rows,
+    start_training,
+)
+from .latent import Checkpoint
+from .sgd import Diverged
+
+DEFAULTS = {
+    "posterior": Settings("posterior", n_factors=16, regularization=4.0, passes=8),
+    "paper": Settings("paper", n_factors=5, regularization=0.03, passes=50, learning_rate=0.01),
+}
+_LADDERS: dict[str, dict[str, tuple[float, ...]]] = {
+    "posterior": {
+        "regularization": (0.25, 1.0, 4.0, 16.0, 64.0, 256.0, 1024.0),
+        "n_factors": (2, 4, 8, 16, 32),
+        "groups": (1, 4, 12, 32),
+    },
+    "paper": {
+        "n_factors": (1, 2, 3, 5, 10, 20),
+        "regularization": (0.001, 0.01, 0.03, 0.1, 0.3),
+        "learning_rate": (0.001, 0.003, 0.01, 0.03),
+    },
+}
+_PASSES = {"posterior": (2, 3, 4, 6, 9, 13, 18, 24, 30), "paper": (10, 25, 50, 100, 200)}
+_FOLDS = 3
+_GAIN = 0.002  # a smaller relative gain is not worth more passes or another setting
+_PATIENCE = 2
+_SAMPLE_CELLS, _SAMPLE_ROWS = 30_000, (100, 2000)
+_MAX_ROW_WORK = 4 * 32**3  # groups × factors³
+_BUDGET = 10**10  # of `_pass_work`: a few seconds, but the same on every machine
+_THREADED_WORK = 10**6
+
+
+def rows_to_search(known: np.ndarray, seed: int) -> np.ndarray:
+    return sample_rows(known, _SAMPLE_CELLS, _SAMPLE_ROWS[0], seed)[: _SAMPLE_ROWS[1]]
+
+
+def choose_settings(
+    sample: np.ndarray,
+    features: Sequence[Feature],
+    given: Mapping[str, Any],
+    search: bool,
+    callback: Callback | None = None,
+) -> Settings:
+    """Fill in what is not `given`: by the search, or else by default and early stopping.
+
+    The search climbs one setting's ladder of values at a time, for as long as that pays
+    and its budget lasts.
+    """
+    report, method = stage(callback), given["method"]
+    best = replace(DEFAULTS[method], **given)
+    if "n_factors" in given:
+        check_factors(best.n_factors, len(features))
+    best = replace(best, n_factors=min(best.n_factors, most_factors(len(features))))
+    coding = fit_coding(sample, features, method, partial(report, 0.0))
+    cells, starts = coding.encode(sample, partial(report, 0.0)), coding.starts
+    if not cells.size:
+        return best
+    ladders = _ladders(method, cells, starts, len(features))
+    ladders = {name: values for name, values in ladders.items() if name not in given}
+    for name, values in ladders.items():
+        best = replace(best, **{name: values[min(_home(method, name), len(values) - 1)]})
+    if not search and (method == "paper" or "passes" in given):
+        return best
+    passes = (best.passes,) if "passes" in given else _PASSES[method]
+    folds = _Folds(cells, starts, passes, best.seed, _FOLDS if search else 1)
+    climbs = [*ladders, *ladders] if search else []
+    least, passes_of_best = folds.score(best, partial(report, 0.0))
+    for done, name in enumerate(climbs):
+        checkpoint, values = partial(report, (done + 1) / (len(climbs) + 1)), ladders[name]
+        home = values.index(getattr(best, name))
+        for rungs in (values[home + 1 :], values[:home][::-1]):
+            for value in rungs:
+                candidate = replace(best, **{name: value})
+                if candidate.groups * candidate.n_factors**3 > max(_MAX_ROW_WORK, _work(best)):
+                    break
+                if not folds.can_afford(candidate):
+                    break
+                error, passes_taken = folds.score(candidate, checkpoint)
+                if not error < least * (1 - _GAIN):
+                    break
+                best, least, passes_of_best = candidate, error, passes_taken
+            if getattr(best, name) != values[home]:
+                break
+    return replace(best, passes=passes_of_best) if np.isfinite(least) else best
+
+
+def _work(settings: Settings) -> int:
+    return settings.groups * settings.n_factors**3
+
+
+def _pass_work(settings: Settings, n_rows: int, n_features: int) -> int:
+    """Roughly the multiplications in a pass, with the overhead around them."""
+    size = settings.n_factors + 4
+    if settings.method == "paper":
+        return 25 * n_rows * n_features * size
+    return n_rows * (settings.groups * size + n_features) * size**2 // 2 + 4 * n_features * size**3
+
+
+def _home(method: str, name: str) -> int:
+    return _LADDERS[method][name].index(getattr(DEFAULTS[method], name))
+
+
+def _ladders(
+    method: str, cells: np.ndarray, starts: np.ndarray, n_features: int
+) -> dict[str, list[Any]]:
+    """The values that make sense for these cells."""
+    ladders = {name: list(values) for name, values in _LADDERS[method].items()}
+    rank = min(int(np.maximum(np.diff(starts) - 1, 1).sum()), most_factors(n_features))
+    ladders["n_factors"] = sorted({min(count, rank) for count in ladders["n_factors"]})
+    if method == "paper":  # a step that is safe shrinks as the values grow
+        size = 10.0 ** max(np.floor(np.log10(np.nanmax(np.abs(cells)) + 1e-9)), 0)
+        ladders["learning_rate"] = [
+            float(f"{rate / size:.1g}") for rate in ladders["learning_rate"]
+        ]
+    else:
+        ladders["groups"] = [n for n in ladders["groups"] if n == 1 or 10 * n <= len(cells)]
+    return ladders
+
+
+class _Folds:
+    def __init__(
+        self, cells: np.ndarray, starts: np.ndarray, passes: Sequence[int], seed: int, used: int
+    ) -> None:
+        self._starts, self._passes, self._shape = starts, passes, cells.shape
+        self._scores: dict[Settings, tuple[float, int]] = {}
+        self._folds, self._spent = [], 0
+        known = np.random.default_rng(seed).permutation(np.flatnonzero(~np.isnan(cells)))
+        for fold in range(used):
+            rows, features = np.divmod(np.sort(known[fold::_FOLDS]), cells.shape[1])
+            training = cells.copy()
+            training[rows, features] = np.nan
+            self._folds.append((training, (rows, features, cells[rows, features])))
+
+    def score(self, settings: Settings, checkpoint: Checkpoint) -> tuple[float, int]:
+        """The squared error on hidden cells, and the number of passes after which it stalls."""
+        if settings not in self._scores:
+            self._scores[settings] = self._train(settings, checkpoint)
+        return self._scores[settings]
+
+    def can_afford(self, settings: Settings) -> bool:
+        passes = self._passes[: _PATIENCE + 1][-1]  # the fewest after which it can stop
+        work = _pass_work(settings, *self._shape) * passes * len(self._folds)
+        return self._spent + work <= _BUDGET
+
+    def _train(self, settings: Settings, checkpoint: Checkpoint) -> tuple[float, int]:
+        trainers: dict[int, Trainer] = {}
+
+        def error_after(passes: int, fold: int, check: Checkpoint) -> float:
+            training, hidden = self._folds[fold]
+            if fold not in trainers:
+                trainers[fold] = start_training(training, self._starts, settings, check)
+            trainer = trainers[fold]
+            for _ in range(passes):
+                trainer.advance(check)
+            return trainer.model.squared_errors(trainer.row_factors(check), *hidden, check).sum()
+
+        work = _pass_work(settings, *self._shape)
+        is_heavy = work > _THREADED_WORK
+        least, best_passes, done, stalls = np.inf, self._passes[0], 0, 0
+        for passes in self._passes:
+            try:
+                errors = map_in_threads(
+                    partial(error_after, passes - done), range(len(self._folds)),
+                    lambda _: checkpoint(), threads=None if is_heavy else 1,
+                )  # fmt: skip
+            except Diverged:
+                break
+            self._spent += work * (passes - done) * len(self._folds)
+            done, stalls = passes, stalls + 1
+            if sum(errors) < least * (1 - _GAIN):
+                least, best_passes, stalls = sum(errors), passes, 0
+            if stalls == _PATIENCE:
+                break
+        return least, best_passes

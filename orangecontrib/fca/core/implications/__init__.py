@@ -1,0 +1,1 @@
+"""Bases of exact and of partial rules."""

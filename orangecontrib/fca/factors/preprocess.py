@@ -1,0 +1,87 @@
+"""Factors as features: beside a table's own, or in their place."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import scipy.sparse as sp
+from Orange.data import Table
+from Orange.preprocess import Preprocess
+
+from ..core.progress import Callback
+from ..tables.derived import with_features
+from .model import FactorModel
+from .settings import BooleanFactors, _classes
+
+
+@dataclass(frozen=True)
+class Preprocessed:
+    """A preprocessor's table, and how it came about."""
+
+    table: Table
+    model: FactorModel
+    n_relabelled: int = 0
+
+
+class _FactorPreprocess(Preprocess):
+    def __init__(self, factorizer: BooleanFactors | None = None) -> None:
+        if factorizer is not None and not isinstance(factorizer, BooleanFactors):
+            raise TypeError("factorizer must be unfitted BooleanFactors, so that folds refit it.")
+        self.factorizer = factorizer
+
+    def __call__(self, data: Table) -> Table:
+        return self._preprocess(data).table
+
+    def _preprocess(self, data: Table, callback: Callback | None = None) -> Preprocessed:
+        return self._apply((self.factorizer or BooleanFactors())(data, callback), data)
+
+    def _apply(self, model: FactorModel, data: Table) -> Preprocessed:
+        raise NotImplementedError
+
+
+class FactorExtend(_FactorPreprocess):
+    """Add factors to the features. They are found anew in each table that this is called with."""
+
+    def _apply(self, model: FactorModel, data: Table) -> Preprocessed:
+        factors = model(data)
+        if sp.issparse(data.X) or sp.issparse(factors.X):
+            matrix = sp.hstack([sp.csr_matrix(data.X), sp.csr_matrix(factors.X)], format="csr")
+        else:
+            matrix = np.hstack([data.X, factors.X])
+        features = data.domain.attributes + factors.domain.attributes
+        return Preprocessed(with_features(data, features, matrix), model)
+
+
+class FactorReplace(_FactorPreprocess):
+    """Keep only factors as features. They are found anew in each table that this is called with.
+
+    With `relabel`, rows that have the same factors all get their majority class. That touches
+    only the table given here: rows that a model converts later keep their labels.
+    """
+
+    def __init__(self, factorizer: BooleanFactors | None = None, relabel: bool = True) -> None:
+        super().__init__(factorizer)
+        self.relabel = relabel
+
+    def _apply(self, model: FactorModel, data: Table) -> Preprocessed:
+        table, classes = model(data), _classes(data)
+        if not self.relabel or classes is None:
+            return Preprocessed(table, model)
+        known = np.flatnonzero(~np.isnan(classes))
+        weights = data.W[known] if data.has_weights() else np.ones(len(known))
+        relabelled = classes.copy()
+        if len(known):
+            groups = model._row_groups()[known]
+            relabelled[known] = _majority(groups, classes[known].astype(int), weights)
+        with table.unlocked_reference():
+            table.Y = relabelled
+        return Preprocessed(table, model, int(np.sum(relabelled[known] != classes[known])))
+
+
+def _majority(groups: np.ndarray, labels: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """The heaviest label in each row's group. A tie goes to the one that is heavier overall."""
+    pairs, pair_of_row = np.unique(np.stack([groups, labels]), axis=1, return_inverse=True)
+    in_group = np.bincount(pair_of_row.ravel(), weights)
+    overall = np.bincount(labels, weights)[pairs[1]]
+    ranked = pairs[:, np.lexsort((-overall, -in_group, pairs[0]))]
+    voters, first = np.unique(ranked[0], return_index=True)
+    return ranked[1, first][np.searchsorted(voters, groups)]

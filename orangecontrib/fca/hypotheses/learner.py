@@ -1,0 +1,157 @@
+"""Classification by interval hypotheses: boxes around rows of one class, chained as rules."""
+
+from collections.abc import Sequence
+from copy import copy
+from typing import Any
+
+import numpy as np
+from Orange.classification import Learner
+from Orange.data import Domain, Table
+from Orange.preprocess import Preprocess
+
+from ..core.intervals.paths import paper_tree
+from ..core.intervals.patterns import IntervalPatterns
+from ..core.intervals.pure_cover import pure_cover
+from ..core.intervals.rules import Examples
+from ..core.intervals.tolerant_cover import tolerant_cover
+from ..core.limits import LimitError
+from ..core.progress import Callback, stage
+from .model import IntervalHypothesisTreeModel, dense_columns, row_labels, row_weights
+
+_MAX_CELLS = 20_000_000
+_MAX_CLASSES = 1_000
+
+
+class IntervalHypothesisTreeLearner(Learner):
+    """Learn a chain of rules, each standing for a box around rows of one class.
+
+    After Z. Assaghir, M. Kaytoue, W. Meira Jr. and J. Villerd, "Extracting decision trees from
+    interval pattern concept lattices", CLA 2011. Rows with an unknown class or no weight take no
+    part. Weights count as numbers of rows; if they average less than 1, they are scaled up.
+
+    Args:
+        search: "cover" finds a few hypotheses that cover the classes. "all" is the paper's method
+            for small data, and lists every minimal hypothesis.
+        noise: the largest share of other classes among the rows that a rule decides. At 0, each
+            rule stands for a minimal hypothesis. For "cover" only.
+        min_support: the fewest rows that a rule may decide. For "cover" only.
+        pruning: how much a test must earn to stay; more gives fewer and shorter rules, and 0 turns
+            pruning off. With "all", any positive value keeps just enough hypotheses to cover.
+        target_class: the name of the class whose rules come first. For "all" only.
+        open_bounds: whether bounds at the training minimum or maximum open to infinity. For "all"
+            only: "cover" always opens them.
+        seed: for the random steps of "cover" with noise.
+
+    >>> model = IntervalHypothesisTreeLearner(pruning=5)(Table("iris"))
+    >>> len(model.rules)
+    2
+    """
+
+    __returns__ = IntervalHypothesisTreeModel
+    supports_weights = True
+    _callback: Callback | None = None
+
+    def __init__(
+        self,
+        search: str = "cover",
+        *,
+        noise: float = 0.5,
+        min_support: float = 1,
+        pruning: float = 1.0,
+        target_class: str | None = None,
+        open_bounds: bool = True,
+        seed: int = 0,
+        preprocessors: Preprocess | Sequence[Preprocess] | None = None,
+    ) -> None:
+        super().__init__(preprocessors)
+        if search not in ("cover", "all"):
+            raise ValueError(f"`search` must be 'cover' or 'all', not {search!r}.")
+        if not 0 <= noise < 1:
+            raise ValueError("`noise` is a share: it must be at least 0 and less than 1.")
+        if not (0 <= min_support < np.inf and 0 <= pruning < np.inf):
+            raise ValueError("`min_support` and `pruning` must be finite and not negative.")
+        self.search = search
+        self.noise = noise
+        self.min_support = min_support
+        self.pruning = pruning
+        self.target_class = target_class
+        self.open_bounds = open_bounds
+        self.seed = seed
+
+    def incompatibility_reason(self, domain: Domain) -> str | None:
+        if len(domain.class_vars) != 1:
+            return "The data must have exactly one target. Choose it with Select Columns."
+        if not domain.class_var.is_discrete:
+            return (
+                f"The target '{domain.class_var.name}' is numeric, but hypotheses need classes. "
+                "Discretize it, or choose a categorical target."
+            )
+        if len(domain.class_var.values) > _MAX_CLASSES:
+            return f"The target has more than {_MAX_CLASSES:,} classes. Merge some of them."
+        return None
+
+    def __call__(self, data: Table, progress_callback: Any = None) -> IntervalHypothesisTreeModel:
+        # Orange does not hand the callback on to `fit_storage`, and threads may share a learner.
+        learner = copy(self)
+        learner._callback = stage(progress_callback, 0.1)
+        report = stage(progress_callback)
+        model = Learner.__call__(learner, data, lambda fraction, *_, **__: report(fraction))
+        model.instances = data  # viewers send the rows as the user knows them
+        return model
+
+    def preprocess(self, data: Table, progress_callback: Any = None) -> Table:
+        data = super().preprocess(data, progress_callback)
+        if data.has_weights() and not np.all(np.isfinite(data.W) & (data.W >= 0)):
+            raise ValueError("Row weights must be finite and not negative.")
+        counts = ~np.isnan(row_labels(data))
+        if data.has_weights():
+            counts &= data.W.ravel() > 0
+        return data if counts.all() else data[counts]
+
+    def fit_storage(self, data: Table) -> IntervalHypothesisTreeModel:
+        examples, classes = _examples(data), data.domain.class_var.values
+        if self.search == "all":
+            if self.target_class not in (None, *classes):
+                raise ValueError(f"The target has no class {self.target_class!r}.")
+            found = paper_tree(
+                examples,
+                first_class=0 if self.target_class is None else classes.index(self.target_class),
+                open_bounds=self.open_bounds,
+                prune=self.pruning > 0,
+                callback=self._callback,
+            )
+        elif self.noise == 0:
+            found = pure_cover(
+                examples,
+                min_support=self.min_support,
+                pruning=self.pruning,
+                callback=self._callback,
+            )
+        else:
+            found = tolerant_cover(
+                examples,
+                noise=self.noise,
+                min_support=self.min_support,
+                pruning=self.pruning,
+                seed=self.seed,
+                callback=self._callback,
+            )
+        substitutes = examples.substitutes([branch.path for branch in found.branches])
+        return IntervalHypothesisTreeModel(data, found, substitutes)
+
+
+def _examples(data: Table) -> Examples:
+    features = data.domain.attributes
+    if not len(data):
+        raise ValueError("The data has no rows with a known class.")
+    if not features:
+        raise ValueError("The data has no features to learn from.")
+    if len(data) * len(features) > _MAX_CELLS:
+        raise LimitError(f"The data has more than {_MAX_CELLS:,} cells. Use fewer rows or columns.")
+    return Examples(
+        IntervalPatterns(dense_columns(data.X), [feature.is_discrete for feature in features]),
+        row_labels(data).astype(np.int64),
+        row_weights(data),
+        len(data.domain.class_var.values),
+        np.array([feature.is_time for feature in features]),
+    )

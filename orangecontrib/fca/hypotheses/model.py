@@ -1,0 +1,202 @@
+"""A fitted chain of interval rules: its predictions, its text and its tree."""
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import scipy.sparse as sp
+from Orange.data import Table
+from Orange.tree import Node, TreeModel
+
+from ..core.intervals.patterns import Interval
+from ..core.intervals.rules import DecisionList, Path, first_match
+from ..core.progress import no_progress
+from ..tables.text import value_text
+from .rule import Rule
+from .table import rule_table
+from .text import clause_text
+from .tree import build_tree
+
+_BLOCK_CELLS = 5_000_000  # of a table, made dense at once
+_PSEUDO_ROWS = 2.0  # shared evenly by the classes: Laplace's correction, where there are two
+
+
+class IntervalHypothesisTreeModel(TreeModel):
+    """The first of `rules` that applies decides a row; `default_class` takes the rest.
+
+    A missing or undeclared value counts as its feature's entry in `substitutes`. Features that had
+    gaps in training have none: there it fails each test, unless the test says "is missing".
+
+    Attributes:
+        class_counts: the training weight of each class under each rule, and lastly the default.
+    """
+
+    def __init__(self, data: Table, found: DecisionList, substitutes: dict[int, float]) -> None:
+        # TreeModel's own constructor compiles nodes that test one feature each.
+        super(TreeModel, self).__init__(data.domain)
+        self.instances = data
+        # Plain tuples, so that a saved model depends on no class but this one.
+        self._paths = [
+            [list(map(_plain, clause)) for clause in branch.path] for branch in found.branches
+        ]
+        self._boxes = [list(map(_plain, branch.hypothesis)) for branch in found.branches]
+        self._labels = np.array([branch.label for branch in found.branches] + [found.default])
+        self._substitutes = substitutes
+        self.class_counts = self._count(self._deciding(data.X), data)
+
+    @cached_property
+    def rules(self) -> list[Rule]:
+        """The rules in order, without the default."""
+        rules = []
+        for index, (path, box) in enumerate(zip(self._tests, self._boxes, strict=True)):
+            counts, label = self.class_counts[index], self._labels[index]
+            support = float(counts.sum())
+            rules.append(
+                Rule(
+                    tuple(clause_text(clause, self.domain.attributes) for clause in path),
+                    self.domain.class_var.values[label],
+                    support,
+                    float(counts[label]) / support if support else np.nan,
+                    path,
+                    tuple(Interval(*interval) for interval in box),
+                )
+            )
+        return rules
+
+    @property
+    def default_class(self) -> str:
+        return self.domain.class_var.values[self._labels[-1]]
+
+    @property
+    def substitutes(self) -> dict[str, str]:
+        """For each tested feature that had no gaps in training, its median or mode in words."""
+        features = self.domain.attributes
+        return {
+            features[index].name: value_text(features[index], value)
+            for index, value in self._substitutes.items()
+        }
+
+    def deciding_rule(self, data: Table) -> np.ndarray:
+        """For each row, the index in `rules` of its rule, or `len(rules)` for the default."""
+        return self._deciding(self.data_to_model_domain(data).X)
+
+    def hypotheses_table(self) -> Table:
+        """A row for each rule: its text, class, support and purity, and its hypothesis."""
+        return rule_table(self.rules, self.domain)
+
+    def predict(self, X: Any) -> tuple[np.ndarray, np.ndarray]:
+        counts = self._with_idle_rules(self.class_counts)
+        is_seen = self.class_counts.any(axis=0)
+        counts += _PSEUDO_ROWS * is_seen / is_seen.sum()
+        deciding = self._deciding(X)
+        return self._labels[deciding], (counts / counts.sum(axis=1, keepdims=True))[deciding]
+
+    def data_to_model_domain(self, data: Table, progress_callback: Any = no_progress) -> Table:
+        # Orange skips the conversion of an equal domain, whose categories may be in another order.
+        if data.domain.attributes == self.original_domain.attributes != self.domain.attributes:
+            data = data.transform(self.original_domain)
+        data = super().data_to_model_domain(data, progress_callback)
+        return data if data.domain is self.domain else data.transform(self.domain)
+
+    @property
+    def root(self) -> Node:
+        """The list as a tree over `instances`. It is built on demand: it is too deep to pickle."""
+        rows, root = vars(self).get("_tree", (None, None))
+        if rows is not self.instances:
+            data = self.data_to_model_domain(self.instances)
+            deciding = self._deciding(data.X)
+            counts = self._with_idle_rules(self._count(deciding, data), 1e-9)
+            root = build_tree([rule.conditions for rule in self.rules], counts, deciding)
+            self._tree = (self.instances, root)
+        return root
+
+    @classmethod
+    def rule(cls, node: Node) -> list[str]:
+        """What the rows of a node meet, for the viewers' tooltips."""
+        return list(node.condition)
+
+    def node_count(self) -> int:
+        def count(node: Node) -> int:
+            return 1 + sum(map(count, node.children))
+
+        return count(self.root)
+
+    def leaf_count(self) -> int:
+        return len(self._labels)
+
+    def get_values(self, X: Any) -> np.ndarray:
+        return self.class_counts[self._deciding(X)]
+
+    def __str__(self) -> str:
+        lines = [("else " if index else "") + str(rule) for index, rule in enumerate(self.rules)]
+        lines.append(f"{'else' if lines else 'always'} {self.default_class}")
+        lines = [
+            f"{line}  [{counts[label]:.10g} of {counts.sum():.10g}]"
+            for line, label, counts in zip(lines, self._labels, self.class_counts, strict=True)
+        ]
+        if filled := [f"{name} = {value}" for name, value in self.substitutes.items()]:
+            lines.append(f"where missing, take {', '.join(filled)}")
+        return "\n".join(lines)
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} with {len(self._paths)} rules>"
+
+    def __getstate__(self) -> dict[str, Any]:
+        derived = ("rules", "_tests", "_tree")
+        return {key: value for key, value in super().__getstate__().items() if key not in derived}
+
+    @cached_property
+    def _tests(self) -> list[Path]:
+        return [
+            tuple(tuple(Interval(*test) for test in clause) for clause in path)
+            for path in self._paths
+        ]
+
+    def _deciding(self, matrix: Any) -> np.ndarray:
+        n_rows, n_features = matrix.shape
+        if n_features != len(self.domain.attributes):
+            raise ValueError(f"The model takes {len(self.domain.attributes)} features.")
+        step = max(_BLOCK_CELLS // n_features, 1)
+        matrix = matrix.tocsr() if sp.issparse(matrix) else matrix
+        blocks = (
+            dense_columns(matrix[start : start + step]) for start in range(0, max(n_rows, 1), step)
+        )
+        return np.concatenate([first_match(self._tests, self._filled(block)) for block in blocks])
+
+    def _filled(self, values: np.ndarray) -> np.ndarray:
+        substitutes = np.full(values.shape[1], np.nan)
+        substitutes[list(self._substitutes)] = list(self._substitutes.values())
+        gaps = np.isnan(values)
+        return np.asfortranarray(np.where(gaps, substitutes, values)) if gaps.any() else values
+
+    def _count(self, deciding: np.ndarray, data: Table) -> np.ndarray:
+        labels = row_labels(data)
+        known = ~np.isnan(labels)
+        counts = np.zeros((len(self._labels), len(self.domain.class_var.values)))
+        np.add.at(counts, (deciding[known], labels[known].astype(int)), row_weights(data)[known])
+        return counts
+
+    def _with_idle_rules(self, counts: np.ndarray, weight: float = 1.0) -> np.ndarray:
+        """A copy in which a rule that decides no row still favours its class."""
+        counts, idle = counts.copy(), np.flatnonzero(~counts.any(axis=1))
+        counts[idle, self._labels[idle]] = weight
+        return counts
+
+
+def _plain(interval: Interval) -> tuple[Any, ...]:
+    return tuple(vars(interval).values())
+
+
+def dense_columns(matrix: Any) -> np.ndarray:
+    return np.asfortranarray(matrix.toarray() if sp.issparse(matrix) else matrix, float)
+
+
+def row_labels(data: Table) -> np.ndarray:
+    return dense_columns(data.Y).ravel()
+
+
+def row_weights(data: Table) -> np.ndarray:
+    if not data.has_weights():
+        return np.ones(len(data))
+    weights = np.array(data.W, float).ravel()
+    return weights / min(weights.mean(), 1)

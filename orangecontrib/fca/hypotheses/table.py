@@ -1,0 +1,58 @@
+"""Rules and their hypotheses as a table."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from Orange.data import ContinuousVariable, Domain, StringVariable, Table, TimeVariable
+from Orange.data.util import get_unique_names_duplicates
+
+from .rule import Rule
+from .text import category_names
+
+
+def rule_table(rules: Sequence[Rule], domain: Domain) -> Table:
+    columns = [
+        (StringVariable("Rule"), [str(rule) for rule in rules]),
+        (ContinuousVariable("Support"), [rule.support for rule in rules]),
+        (ContinuousVariable("Purity", 3), [rule.purity for rule in rules]),
+    ]
+    for index, feature in enumerate(domain.attributes):
+        parts = [rule.hypothesis[index] for rule in rules]
+        if feature.is_discrete:
+            names = [category_names(feature, part.categories or frozenset()) for part in parts]
+            columns.append((StringVariable(feature.name), names))
+            continue
+        for end in ("low", "high"):
+            name = f"{feature.name} ({end})"
+            variable = ContinuousVariable(name)
+            if feature.is_time:
+                variable = TimeVariable(
+                    name, have_date=feature.have_date, have_time=feature.have_time
+                )
+            ends = [getattr(part, end) if part.has_values else np.nan for part in parts]
+            columns.append((variable, ends))
+    columns.append(
+        (domain.class_var, [domain.class_var.values.index(rule.prediction) for rule in rules])
+    )
+    table = _table_of(columns)
+    table.name = "hypotheses"
+    return table
+
+
+def _table_of(columns: list[tuple[Any, Any]]) -> Table:
+    """The last column is the class; strings become metas."""
+    names = get_unique_names_duplicates([variable.name for variable, _ in columns])
+    columns = [
+        (variable if variable.name == name else variable.renamed(name), values)
+        for (variable, values), name in zip(columns, names, strict=True)
+    ]
+    class_var, labels = columns.pop()
+    numbers = [column for column in columns if not column[0].is_string]
+    strings = [column for column in columns if column[0].is_string]
+    return Table.from_numpy(
+        Domain([variable for variable, _ in numbers], class_var, [meta for meta, _ in strings]),
+        np.array([values for _, values in numbers], float).T.copy(),
+        np.array(labels, float),
+        np.array([values for _, values in strings], object).T.copy(),
+    )

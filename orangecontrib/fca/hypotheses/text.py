@@ -1,0 +1,48 @@
+"""Tests and hypotheses in words. Numbers are written in full, so that rules hold as written."""
+
+from collections.abc import Sequence
+
+from Orange.data import Variable
+
+from ..core.intervals.patterns import Interval
+from ..core.intervals.rules import Clause
+from ..tables.text import number_text
+
+
+def category_names(variable: Variable, categories: frozenset[int]) -> str:
+    return ", ".join(variable.values[index] for index in sorted(categories))
+
+
+def interval_text(test: Interval, variable: Variable) -> str:
+    name = variable.name
+    if not test.has_values:
+        return f"{name} is missing"
+    if test.categories is not None:
+        others = frozenset(range(len(variable.values))) - test.categories
+        is_negated = len(others) < len(test.categories)
+        named = others if is_negated else test.categories
+        names = category_names(variable, named)
+        if not named:
+            text = f"{name} is known"
+        elif len(named) == 1:
+            text = f"{name} {'≠' if is_negated else '='} {names}"
+        else:
+            text = f"{name} {'not in' if is_negated else 'in'} {{{names}}}"
+    else:
+        low, high = number_text(variable, test.low), number_text(variable, test.high)
+        upper = f"{name} {'<' if test.high_strict else '≤'} {high}"
+        if test.low == test.high:
+            text = f"{name} = {low}"
+        elif test.has_low and test.has_high:
+            text = f"{low} {'<' if test.low_strict else '≤'} {upper}"
+        elif test.has_low:
+            text = f"{name} {'>' if test.low_strict else '≥'} {low}"
+        else:
+            text = upper if test.has_high else f"{name} is known"
+    return f"{text} or {name} is missing" if test.missing else text
+
+
+def clause_text(clause: Clause, features: Sequence[Variable]) -> str:
+    text = " or ".join(interval_text(test, features[test.feature]) for test in clause)
+    has_or = len(clause) > 1 or (clause[0].missing and clause[0].has_values)
+    return f"({text})" if has_or else text

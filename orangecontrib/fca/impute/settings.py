@@ -1,0 +1,149 @@
+"""Impute missing values by matrix factorization."""
+
+import warnings
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+from Orange.data import (
+    Table,
+    Variable,
+)
+from Orange.preprocess import Preprocess
+
+from ..core.completion.coding import Feature
+from ..core.completion.errors import assess, held_out_cells
+from ..core.completion.fitting import fit_completion
+from ..core.completion.search import choose_settings, rows_to_search
+from ..core.progress import Callback, stage
+from ..tables.columns import Kind, column_kinds
+from .blas import one_blas_thread
+from .model import (
+    METHOD_SETTINGS,
+    MFModel,
+    _dense,
+)
+
+RANGES: dict[str, tuple[float, float]] = {
+    "n_factors": (1, 100),
+    "groups": (1, 64),
+    "learning_rate": (1e-30, 100.0),
+    "regularization": (0.0, 100_000.0),
+    "passes": (1, 10_000),
+    "seed": (0, 2**32 - 1),
+}
+_DAY = 86_400.0
+
+
+class MFImputer(Preprocess):
+    """Fill the gaps in a table's features from a factorization of its known cells.
+
+    method
+        "posterior" factorizes indicators of categories and standardised numbers, and estimates a
+        row by its posterior mean. "paper" runs stochastic gradient descent on the raw values, as
+        in Pisková, Pero, Horváth and Krajči, CLA 2012.
+    n_factors, regularization, passes
+        The regularization is the paper's λ, or for "posterior" a number of made-up rows in which
+        the columns are unrelated.
+    groups
+        For "posterior": groups of similar rows, each with its own prior on the row factors.
+    learning_rate
+        For "paper". One that diverges is lowered, with a warning.
+    search
+        Choose the settings that are None by 3-fold cross-validation over the known cells.
+        If false, they take fixed values, and "posterior" stops early on hidden cells.
+
+    Known cells are kept, and classes, metas and weights are never read. New rows are completed
+    from the fitted column factors, each on its own.
+
+    >>> MFImputer()(Table("heart_disease")).has_missing_attribute()
+    False
+    """
+
+    def __init__(
+        self,
+        method: str = "posterior",
+        *,
+        n_factors: int | None = None,
+        groups: int | None = None,
+        learning_rate: float | None = None,
+        regularization: float | None = None,
+        passes: int | None = None,
+        search: bool = True,
+        seed: int = 0,
+    ) -> None:
+        self.method = method
+        self.n_factors = n_factors
+        self.groups = groups
+        self.learning_rate = learning_rate
+        self.regularization = regularization
+        self.passes = passes
+        self.search = search
+        self.seed = seed
+        self._given()  # refuse a bad setting now, not in a fold
+
+    def __call__(self, data: Table, callback: Callback | None = None) -> Table:
+        model = self.fit(data, stage(callback, 0, 0.9))
+        for message in model.warnings:
+            warnings.warn(message, stacklevel=2)
+        return model(data, stage(callback, 0.9))
+
+    @one_blas_thread()
+    def fit(
+        self, data: Table, callback: Callback | None = None, *, assessed: bool = False
+    ) -> "MFModel":
+        """If `assessed`, fit a second time without a tenth of the cells, to measure the errors."""
+        given = self._given()
+        matrix = _dense(data.X)
+        is_mark = np.array([kind is Kind.MARK for kind in column_kinds(data)], bool)
+        if is_mark.any():
+            matrix = np.where(is_mark, np.nan, matrix)
+        features = [
+            Feature(np.empty(0)) if mark else _feature(variable)
+            for variable, mark in zip(data.domain.attributes, is_mark, strict=True)
+        ]
+        known = np.isfinite(matrix)
+        held_out = held_out_cells(known, self.seed)
+        rows = rows_to_search(known, self.seed)
+        sample = np.where(held_out[rows], np.nan, matrix[rows])
+        searched = 0.6 * len(rows) / max(len(data), 1) + 0.1 if self.search else 0.1
+        fitted = (searched + 1) / 2 if assessed else 1.0
+        chosen = choose_settings(sample, features, given, self.search, stage(callback, 0, searched))
+        completion, used = fit_completion(
+            matrix, features, chosen, stage(callback, searched, fitted)
+        )
+        gaps = np.isnan(matrix).sum(0) * ~is_mark
+        model = MFModel(data.domain.attributes, is_mark, gaps, completion, used)
+        if self.learning_rate not in (None, used.learning_rate):
+            model.warnings.append(
+                f"A learning rate of {self.learning_rate:g} diverges. "
+                f"It was lowered to {used.learning_rate:.3g}."
+            )
+        if assessed:
+            model.assessment = assess(matrix, features, held_out, used, stage(callback, fitted))
+        return model
+
+    def _given(self) -> dict[str, Any]:
+        if self.method not in METHOD_SETTINGS:
+            raise ValueError(f'method must be "posterior" or "paper", not {self.method!r}.')
+        given: dict[str, Any] = {"method": self.method}
+        for name, (low, high) in RANGES.items():
+            value, is_whole = getattr(self, name), isinstance(low, int)
+            if value is None and name != "seed":
+                continue
+            if name not in (*METHOD_SETTINGS[self.method], "seed"):
+                raise ValueError(f'{name} is not a setting of method="{self.method}".')
+            is_number = isinstance(value, Integral if is_whole else Real)
+            if not (is_number and low <= value <= high):
+                kind = "a whole number" if is_whole else "a number"
+                raise ValueError(f"{name} must be {kind} from {low:,} to {high:,}, not {value!r}.")
+            given[name] = type(low)(value)
+        return given
+
+
+def _feature(variable: Variable) -> Feature:
+    if not variable.is_discrete:
+        return Feature(steps=(_DAY, 1.0) if variable.is_time else (1.0,))
+    if all(value.isdecimal() for value in variable.values):  # marks of 1, 2 and 3, say
+        return Feature(np.array([float(value) for value in variable.values]))
+    return Feature(np.arange(len(variable.values), dtype=float))

@@ -1,0 +1,27 @@
+"""Packed sets of a scaled table: attributes by their names, and the rows of each class."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from Orange.data import Table
+
+from ..core import bitset
+
+_CHUNK = 1024  # sets that are unpacked at once
+
+
+def describe_sets(sets: np.ndarray, names: Sequence[str]) -> list[list[str]]:
+    """The names in each packed set."""
+    named, described = np.array(names, object), []
+    for first in range(0, len(sets), _CHUNK):
+        chunk = bitset.unpack(sets[first : first + _CHUNK], len(names))
+        described += [named[row].tolist() for row in chunk]
+    return described
+
+
+def class_extents(data: Table) -> np.ndarray:
+    """The packed rows of each class. There are none unless the class is categorical."""
+    if not data.domain.has_discrete_class:
+        return bitset.pack(np.empty((0, len(data)), bool))
+    class_var = data.domain.class_var
+    return bitset.pack(data.get_column(class_var) == np.arange(len(class_var.values))[:, None])

@@ -1,0 +1,1 @@
+"""What all subjects share about Orange's tables. It loads no numba."""

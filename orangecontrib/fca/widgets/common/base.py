@@ -1,0 +1,241 @@
+"""What the widgets share: work off the GUI thread, scaled input, and chained preprocessors."""
+
+from collections.abc import Callable
+from concurrent.futures import CancelledError
+from typing import Any
+
+import numpy as np
+from AnyQt.QtWidgets import QCheckBox, QWidget
+from Orange.data import Table
+from Orange.preprocess import Preprocess, PreprocessorList
+from Orange.widgets import gui
+from Orange.widgets.settings import Setting
+from Orange.widgets.utils.annotated_data import create_annotated_table
+from Orange.widgets.utils.concurrent import ConcurrentWidgetMixin, TaskState
+from Orange.widgets.utils.sql import check_sql_input
+from Orange.widgets.widget import Input, Msg, Output, OWWidget
+
+from ...core.jit import watch_compiling
+from ...core.progress import Callback
+from ...scaling.settings import Scaling
+from . import summaries  # noqa: F401  (must precede the signals of our own types)
+
+Job = Callable[[Callback], Any]
+
+NO_DATA = "No data. The Preprocessor output works without it."
+GAPS = Msg("Missing cells: {:,}. Each has none of its column's attributes.")
+
+
+class BackgroundMixin(ConcurrentWidgetMixin):
+    """Runs one job at a time off the GUI thread. The widget declares `Error.failed`.
+
+    The job's result goes to `on_done`. If it fails, its message is shown, then `on_failed` runs.
+    """
+
+    def run_job(self, job: Job) -> None:
+        """Cancel the running job and start `job(callback)`, which must not touch the widget."""
+        self.Error.failed.clear()
+        self.start(_run, job)
+
+    def cancel_job(self) -> None:
+        """Cancel the running job, and take back the last one's error."""
+        self.Error.failed.clear()
+        self.cancel()
+
+    def on_failed(self) -> None:
+        """Take back the outputs that the job would have replaced."""
+        raise NotImplementedError
+
+    def on_exception(self, ex: Exception) -> None:
+        if isinstance(ex, MemoryError):
+            self.Error.failed("There is not enough memory. Use fewer rows or columns.")
+        else:  # a ValueError is a refusal, worded for the user
+            is_refusal = isinstance(ex, ValueError)
+            self.Error.failed(str(ex), exc_info=None if is_refusal else ex)
+        self.on_failed()
+
+    def on_partial_result(self, result: Any) -> None:
+        """Jobs send none."""
+
+    def onDeleteWidget(self) -> None:
+        self.shutdown()
+        super().onDeleteWidget()
+
+
+def _run(job: Job, state: TaskState) -> Any:
+    def callback(fraction: float, *_: Any) -> None:
+        if state.is_interruption_requested():
+            raise CancelledError
+        state.set_progress_value(100 * fraction)
+
+    def show_compiling(compiling: bool) -> None:
+        state.set_status("Compiling (first use only)…" if compiling else "")
+
+    with watch_compiling(show_compiling):
+        return job(callback)
+
+
+class BackgroundWidget(BackgroundMixin, OWWidget, openclass=True):
+    class Error(OWWidget.Error):
+        failed = Msg("{}")
+
+    def __init__(self) -> None:
+        OWWidget.__init__(self)
+        BackgroundMixin.__init__(self)
+
+
+class ScalingWidget(BackgroundWidget, openclass=True):
+    """A widget that scales its data: by a connected Scaling, or else by the default one."""
+
+    class Inputs:
+        scaling = Input("Scaling", Scaling)
+
+    class Information(BackgroundWidget.Information):
+        gaps = GAPS
+
+    negations = Setting(False)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._given_scaling: Scaling | None = None
+
+    def recompute(self) -> None:
+        """Called when an input or the scaling has changed."""
+        raise NotImplementedError
+
+    @property
+    def scaling(self) -> Scaling:
+        return self._given_scaling or Scaling(negations=self.negations)
+
+    def add_negations_switch(self, box: QWidget) -> QCheckBox:
+        return gui.checkBox(
+            box, self, "negations", "Add negations of Boolean columns", callback=self.recompute,
+            tooltip="Give a Boolean column a second attribute, for its absence.\n"
+            "A connected Scaling decides this itself.",
+        )  # fmt: skip
+
+    def show_gaps(self, count: int) -> None:
+        self.Information.gaps(count, shown=count > 0)
+
+    @Inputs.scaling
+    def set_scaling(self, scaling: Scaling | None) -> None:
+        self._given_scaling = scaling
+        self.controls.negations.setEnabled(scaling is None)
+
+    def handleNewSignals(self) -> None:
+        self.recompute()
+
+
+class ContextWidget(ScalingWidget, openclass=True):
+    """A widget that finds something in the context of one table, shows it, and sends from it."""
+
+    class Inputs(ScalingWidget.Inputs):
+        data = Input("Data", Table, default=True)
+
+    auto_commit = Setting(True)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.data: Table | None = None
+        self.found: Any = None
+        self._inputs_changed = False
+
+    def job(self, data: Table) -> Job:
+        """The work for the current settings. Its result becomes `found`."""
+        raise NotImplementedError
+
+    def show_found(self, found: Any) -> None:
+        """Show a job's result, or nothing."""
+        raise NotImplementedError
+
+    def send_outputs(self) -> None:
+        raise NotImplementedError
+
+    @Inputs.data
+    @check_sql_input
+    def set_data(self, data: Table | None) -> None:
+        self.data = data
+
+    def handleNewSignals(self) -> None:
+        self._inputs_changed = True
+        self.recompute()
+
+    def recompute(self) -> None:
+        self._set_found(None)
+        self.restart_job()
+
+    def restart_job(self) -> None:
+        if self.data is None:
+            self.cancel_job()
+            self.commit.now()
+        else:
+            self.run_job(self.job(self.data))
+
+    def on_done(self, found: Any) -> None:
+        self._set_found(found)
+        if self._inputs_changed:  # outputs of other inputs must not wait for Send
+            self.commit.now()
+        else:
+            self.commit.deferred()
+
+    def on_failed(self) -> None:
+        self._set_found(None)
+        self.commit.now()
+
+    def _set_found(self, found: Any) -> None:
+        self.found = found
+        self.show_found(found)
+
+    @gui.deferred
+    def commit(self) -> None:
+        self._inputs_changed = False
+        self.send_outputs()
+
+    def rows_or_none(self, rows: np.ndarray) -> Table | None:
+        return self.data[rows] if self.data is not None and len(rows) else None
+
+    def send_selection(self, rows: np.ndarray) -> None:
+        """For widgets that have the outputs `selected_data` and `annotated_data`."""
+        self.Outputs.selected_data.send(self.rows_or_none(rows))
+        self.Outputs.annotated_data.send(create_annotated_table(self.found and self.data, rows))
+
+
+class PreprocessorWidget(BackgroundWidget, openclass=True):
+    """A widget that sends a preprocessor, after any connected one, and applies both to its data."""
+
+    class Inputs:
+        data = Input("Data", Table, default=True)
+        preprocessor = Input("Preprocessor", Preprocess)
+
+    class Outputs:
+        data = Output("Data", Table, default=True)
+        preprocessor = Output("Preprocessor", Preprocess, dynamic=False)
+
+    auto_commit = Setting(True)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.data: Table | None = None
+        self.preprocessor: Preprocess | None = None
+
+    @Inputs.data
+    @check_sql_input
+    def set_data(self, data: Table | None) -> None:
+        self.data = data
+
+    @Inputs.preprocessor
+    def set_preprocessor(self, preprocessor: Preprocess | None) -> None:
+        self.preprocessor = preprocessor
+
+    def handleNewSignals(self) -> None:
+        self.commit.now()
+
+    def send_and_apply(self, own: Preprocess, apply: Callable[[Table, Callback], Any]) -> None:
+        """`apply` does what `own` does, as a job that also finds what the widget shows."""
+        first, data = self.preprocessor, self.data
+        self.Outputs.preprocessor.send(own if first is None else PreprocessorList([first, own]))
+        if data is None:
+            self.cancel_job()
+            self.on_failed()
+        else:
+            self.run_job(lambda callback: apply(data if first is None else first(data), callback))

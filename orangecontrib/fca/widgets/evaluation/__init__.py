@@ -1,0 +1,1 @@
+"""Parts of Concept Precision/Recall."""

@@ -1,0 +1,140 @@
+"""Scores against the share of hidden cells, and bars of what was lost, kept and spurious."""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from html import escape
+
+import numpy as np
+import pyqtgraph as pg
+from AnyQt.QtCore import QEvent, QSize, Qt
+from AnyQt.QtGui import QColor
+from AnyQt.QtWidgets import QWidget
+from Orange.widgets.utils.colorpalettes import LimitedDiscretePalette
+from Orange.widgets.visualize.utils.plotutils import AxisItem, GraphicsView
+
+from ...evaluation.scores import Score
+
+_GREY = QColor(140, 140, 140)
+_FATES = {"lost": QColor(225, 130, 60), "kept": QColor(70, 150, 220), "spurious": _GREY}
+_SYMBOLS = "ostd"
+_MAX_TICKS = 5
+
+
+class ScorePlots(GraphicsView):
+    def __init__(self, parent: QWidget) -> None:
+        self._draw: Callable[[], None] | None = None
+        super().__init__(parent)
+        self.figure = pg.GraphicsLayout()
+        self.setCentralItem(self.figure)
+        self.setMinimumSize(500, 220)  # room for five titles
+
+    def sizeHint(self) -> QSize:
+        return QSize(720, 300)
+
+    def clear(self) -> None:
+        self._show(None)
+
+    def show_counts(self, scores: Mapping[str, Score]) -> None:
+        self._show(partial(self._draw_counts, scores))
+
+    def show_curves(
+        self,
+        imputers: Sequence[str],
+        rates: Sequence[float],
+        panels: Mapping[str, np.ndarray],
+        measure: str,
+    ) -> None:
+        """Each panel's array is imputers by rates by repeats. The first imputer is the baseline."""
+        self._show(partial(self._draw_curves, imputers, 100 * np.array(rates), panels, measure))
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() == QEvent.PaletteChange and self._draw is not None:
+            self._show(self._draw)
+
+    def _show(self, draw: Callable[[], None] | None) -> None:
+        self._draw = draw
+        self.figure.clear()
+        if draw is not None:
+            draw()
+            self.figure.resize(self.range.size())
+
+    def _add_plot(self, column: int) -> pg.PlotItem:
+        axes = {side: AxisItem(side) for side in ("left", "bottom")}
+        plot = self.figure.addPlot(0, column, axisItems=axes, enableMenu=False)
+        plot.setMouseEnabled(False, False)
+        plot.hideButtons()
+        return plot
+
+    def _add_caption(
+        self, axis_title: str, entries: Sequence[tuple[str, str, QColor]], n_columns: int
+    ) -> None:
+        """One title for all panels, and a legend of names, glyphs and colours."""
+        parts = [
+            f'<span style="color: {color.name()}">{glyph}</span>&nbsp;{escape(name)}'
+            for name, glyph, color in entries
+        ]
+        lines = ["&emsp;&emsp;".join(parts[at : at + 3]) for at in range(0, len(parts), 3)]
+        color = self.palette().text().color()
+        for row, line in enumerate([axis_title, *lines], 1):
+            self.figure.addLabel(line, row, 0, colspan=n_columns, color=color)
+
+    def _draw_counts(self, scores: Mapping[str, Score]) -> None:
+        plot = self._add_plot(0)
+        counts = np.array(
+            [
+                [score.n_reference - score.n_shared, score.n_shared,
+                 score.n_estimated - score.n_shared]
+                for score in scores.values()
+            ]
+        )  # fmt: skip
+        widths = 100 * counts / counts.sum(axis=1, keepdims=True)
+        starts, rows = widths.cumsum(axis=1) - widths, np.arange(len(scores))
+        for fate, color in enumerate(_FATES.values()):
+            bars = {"x0": starts[:, fate], "width": widths[:, fate], "y": rows, "height": 0.6}
+            plot.addItem(pg.BarGraphItem(**bars, brush=color, pen=pg.mkPen(None)))
+            for row in np.flatnonzero(widths[:, fate] >= 12):
+                label = pg.TextItem(f"{counts[row, fate]:,}", "k", anchor=(0.5, 0.5))
+                label.setPos(starts[row, fate] + widths[row, fate] / 2, row)
+                plot.addItem(label)
+        plot.invertY()
+        plot.setRange(xRange=(0, 100), yRange=(-0.5, len(rows) - 0.5), padding=0.02)
+        plot.getAxis("left").setTicks([list(enumerate(map(str.capitalize, scores)))])
+        entries = [(name, "■", color) for name, color in _FATES.items()]
+        self._add_caption("Share of those in either table (%)", entries, 1)
+
+    def _draw_curves(
+        self,
+        imputers: Sequence[str],
+        rates: np.ndarray,
+        panels: Mapping[str, np.ndarray],
+        measure: str,
+    ) -> None:
+        palette = LimitedDiscretePalette(max(len(imputers) - 1, 3))
+        colors = [_GREY, *palette.qcolors][: len(imputers)]
+        ticks = rates[:: -(-len(rates) // _MAX_TICKS)]
+        margin = max(np.ptp(rates), 1) * 0.15
+        for column, (title, scores) in enumerate(panels.items()):
+            plot = self._add_plot(column)
+            plot.setTitle(title.capitalize(), color=self.palette().text().color(), size="9pt")
+            plot.getAxis("bottom").setTicks([[(rate, f"{rate:.3g}") for rate in ticks]])
+            plot.getAxis("left").setTicks([[(y / 5, f"{y / 5:g}") for y in range(6)]])
+            if column:
+                plot.getAxis("left").setStyle(showValues=False)
+            else:
+                plot.setLabels(left=measure)
+            for index, (values, color) in enumerate(zip(scores, colors, strict=True)):
+                means = values.mean(axis=1)
+                spread = {"top": values.max(axis=1) - means, "bottom": means - values.min(axis=1)}
+                plot.addItem(pg.ErrorBarItem(x=rates, y=means, **spread, pen=pg.mkPen(color)))
+                plot.plot(
+                    rates, means, symbol=_SYMBOLS[index % len(_SYMBOLS)], symbolSize=7,
+                    pen=pg.mkPen(color, width=2, style=Qt.SolidLine if index else Qt.DashLine),
+                    symbolBrush=color, symbolPen=None, antialias=True,
+                )  # fmt: skip
+            plot.setRange(
+                xRange=(rates[0] - margin, rates[-1] + margin), yRange=(-0.02, 1.04), padding=0
+            )
+        glyphs = ["●■▼◆"[index % len(_SYMBOLS)] for index in range(len(imputers))]
+        entries = list(zip(imputers, glyphs, colors, strict=True))
+        self._add_caption("Hidden cells (%)", entries, len(panels))

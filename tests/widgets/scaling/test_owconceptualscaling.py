@@ -1,0 +1,101 @@
+import ast
+
+import numpy as np
+from AnyQt.QtCore import Qt
+from Orange.data import Domain, Table, TimeVariable
+from Orange.widgets.tests.base import WidgetTest
+
+from orangecontrib.fca import Scale, Scaling
+from orangecontrib.fca.widgets.owconceptualscaling import OWConceptualScaling
+from tests.scaling.test_scaling import column, extents
+
+
+class TestConceptualScaling(WidgetTest):
+    def setUp(self):
+        self.widget = self.create_widget(OWConceptualScaling)
+        self.heart = Table("heart_disease")
+
+    def send(self, data):
+        self.send_signal(self.widget.Inputs.data, data, widget=self.widget)
+
+    def output(self, name="data"):
+        self.wait_until_finished(self.widget, timeout=30_000)
+        return self.get_output(getattr(self.widget.Outputs, name), self.widget)
+
+    def choose(self, kind, cuts="equal-frequency", typed="", editor=None):
+        editor = editor or self.widget.editor
+        editor.typed.setText(typed)
+        editor.cuts.setCurrentIndex(editor.cuts.findData(cuts))
+        editor.kind.setCurrentIndex(editor.kind.findData(kind))
+        editor.kind.activated.emit(editor.kind.currentIndex())
+
+    def test_defaults_preview_and_no_data(self):
+        self.send(self.heart)
+        scaled = self.output()
+        self.assertEqual(extents(scaled), extents(Scaling()(self.heart)))
+        self.assertIn("6", str(self.widget.Information.gaps))
+        model = self.widget.preview.model()
+        shown = [model.index(200, part).data() == "×" for part in range(model.columnCount())]
+        np.testing.assert_equal(shown, scaled.X[200])
+        self.widget.send_report()
+        self.send(None)
+        self.assertIsNone(self.output())
+        self.assertEqual(model.rowCount(), 0)
+        self.assertIsInstance(self.output("scaling"), Scaling)
+
+    def test_a_columns_scale_reaches_both_outputs_and_a_saved_workflow(self):
+        self.send(self.heart)
+        self.widget.column_list.sortByColumn(0, Qt.DescendingOrder)
+        self.widget.column_list.select([0])
+        self.widget.column_list.selection_changed.emit()
+        self.choose("ordinal", "typed", "60, 45.5")
+        self.choose("dichotomic", editor=self.widget.categorical_editor)
+        scaling = Scaling(scales={"age": Scale("ordinal", [45.5, 60])}, categorical="dichotomic")
+        self.assertEqual(extents(self.output()), extents(scaling(self.heart)))
+        part = self.heart[:100]
+        self.assertEqual(extents(self.output("scaling")(part)), extents(scaling(part)))
+        self.assertEqual(self.widget.preview.model().columnCount(), 2)
+        self.assertEqual(self.widget.column_list.report_rows()[1][0], "thal")
+
+        stored = ast.literal_eval(repr(self.widget.settingsHandler.pack_data(self.widget)))
+        self.widget = self.create_widget(OWConceptualScaling, stored_settings=stored)
+        self.send(self.heart)
+        self.assertEqual(extents(self.output()), extents(scaling(self.heart)))
+        self.assertEqual(self.widget.editor.typed.text(), "60, 45.5")
+        self.widget.reset_button.click()
+        self.assertNotIn("age ≥ 60", self.output().domain)
+
+    def test_wrong_cuts_are_named_and_can_be_mended(self):
+        self.send(column([1, 2, 3]))
+        self.widget.column_list.selectRow(0)
+        for typed, cause in [("", "Type one"), ("two", "'two'"), ("1,5", "one number or several")]:
+            self.choose("intervals", "typed", typed)
+            self.assertIsNone(self.output())
+            self.assertIsNone(self.output("scaling"))
+            self.assertIn(cause, str(self.widget.Error.failed))
+        self.choose("intervals", "typed", "1.5")
+        self.assertEqual(extents(self.output()), {"c < 1.5": [0], "c ≥ 1.5": [1, 2]})
+        self.send(column([0, 1], "ab"))  # the same name, but the choice does not fit this type
+        self.assertEqual(list(extents(self.output())), ["c=a", "c=b"])
+        self.assertEqual(self.widget.editor.kind.findData("intervals"), -1)
+
+    def test_dates_as_cuts(self):
+        day = TimeVariable("day")
+        self.send(Table.from_list(Domain([day]), [[day.parse(f"202{n}-01-01")] for n in range(3)]))
+        self.widget.column_list.selectRow(0)
+        self.choose("ordinal", "typed", "2020-06-30")
+        self.assertEqual(extents(self.output()), {"day ≥ 2020-06-30": [1, 2]})
+
+    def test_a_column_with_too_many_values_can_be_left_out(self):
+        self.send(column(range(1500), list(map(str, range(1500)))))
+        self.assertIsNone(self.output())
+        self.widget.column_list.selectRow(0)
+        self.choose("omit")
+        self.assertEqual(self.output().X.shape, (1500, 0))
+        self.assertTrue(self.widget.Warning.no_attributes.is_shown())
+
+    def test_entropy_warns_that_it_has_seen_the_class(self):
+        self.send(Table("iris"))
+        self.choose("intervals", "entropy", editor=self.widget.numeric_editor)
+        self.assertIn("petal length < 2.45", self.output().domain)
+        self.assertTrue(self.widget.Warning.reads_class.is_shown())

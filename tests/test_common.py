@@ -49,7 +49,9 @@ def outcome(name, case, job):
     data = AWKWARD[case]()
     before, result = snapshot(data), None
     if (name, case) in REFUSALS:
-        with pytest.raises(ValueError, match=REFUSALS[name, case]):
+        with pytest.raises(
+            fca.core.Refusal if name != "learner" else ValueError, match=REFUSALS[name, case]
+        ):
             job(data)
     else:
         result = job(data)

@@ -10,11 +10,9 @@ from Orange.canvas.config import Config
 from orangecanvas.help import HelpManager
 
 from tests.canvas import application, registry
+from tests.widgets import driving
 
-WIDGETS = [
-    "Boolean Factors", "Concept Lattice", "Concept Precision/Recall", "Conceptual Scaling",
-    "Factor Extend/Replace", "Implications", "Interval Hypothesis Tree", "MF Imputer",
-]  # fmt: skip
+WIDGETS = sorted(widget.name for widget in driving.WIDGETS)
 
 
 def description(name):
@@ -22,6 +20,7 @@ def description(name):
 
 
 def test_the_canvas_finds_every_widget():
+    assert len(WIDGETS) >= 8
     assert sorted(widget.name for widget in registry().widgets("FCA")) == WIDGETS
 
 
@@ -52,7 +51,11 @@ def test_the_add_on_dialog_can_describe_it():
     assert "Formal Concept Analysis" in entry.dist.metadata["Summary"]
 
 
-@pytest.mark.parametrize("module, heavy", [("widgets", "numba"), ("core.factorization", "Orange")])
-def test_imports_stay_light(module, heavy):
-    script = f"import sys, orangecontrib.fca.{module}; sys.exit({heavy!r} in sys.modules)"
+def test_the_canvas_and_the_shared_table_code_start_without_numba():
+    script = """
+import importlib, pkgutil, sys, orangecontrib.fca.widgets, orangecontrib.fca.tables as tables
+for module in pkgutil.iter_modules(tables.__path__, tables.__name__ + "."):
+    importlib.import_module(module.name)
+sys.exit("numba" in sys.modules)
+"""
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0

@@ -214,9 +214,16 @@ def test_cross_tables_in_csv(save, cells, separator):
 
 SCRIPTS = {
     "package first": """
-import orangecontrib.fca.core.context
-assert not any(name.startswith(("Orange", "AnyQt", "PyQt")) for name in sys.modules)
+import pkgutil, orangecontrib.fca
+assert pkgutil.get_data("Orange", "datasets/iris.tab")
 from Orange.data import Table
+assert len(Table(sys.argv[1])) == 3
+""",
+    "an Orange that keeps no list of its readers": """
+from Orange.data import FileFormat, Table
+kind = type(FileFormat)
+kind._ext_to_attr_if_attr2 = kind._ext_to_attr_if_attr2.__wrapped__
+import orangecontrib.fca
 assert len(Table(sys.argv[1])) == 3
 """,
     "Orange first, and another reader of .dat": """

@@ -1,17 +1,19 @@
 """Drive any of our widgets through its signals."""
 
 from importlib import import_module
+from pkgutil import iter_modules
 
 from Orange.widgets.tests.base import WidgetTest
 
+from orangecontrib.fca import widgets
+
 WAIT = 180_000  # milliseconds; allows for compiling
 WIDGETS = [
-    getattr(import_module(f"orangecontrib.fca.widgets.{name.lower()}"), name)
-    for name in (
-        "OWBooleanFactors", "OWConceptLattice", "OWConceptPrecisionRecall", "OWConceptualScaling",
-        "OWFactorExtendReplace", "OWImplications", "OWIntervalTree", "OWMFImputer",
-    )
-]  # fmt: skip
+    widget
+    for module in iter_modules(widgets.__path__, f"{widgets.__name__}.")
+    for name, widget in vars(import_module(module.name)).items()
+    if name.startswith("OW") and name.lower() == module.name.rpartition(".")[2]
+]
 
 
 class Driver(WidgetTest):

@@ -12,6 +12,7 @@ from AnyQt.QtCore import Qt
 from AnyQt.QtWidgets import QAbstractButton, QComboBox, QLabel, QSpinBox, QTableView
 from Orange.data import Table
 
+from orangecontrib.fca.core import Refusal
 from tests.awkward import AWKWARD, ordinary, snapshot
 from tests.small_tables import numeric_table
 from tests.widgets.driving import WIDGETS, Driver
@@ -147,3 +148,16 @@ def test_deleting_in_mid_run_leaves_no_thread(driver, widget_class):
     widget.onDeleteWidget()
     assert running.done()
     assert set(threading.enumerate()) <= threads
+
+
+@pytest.mark.parametrize("error, is_advice", [(Refusal, True), (ValueError, False)])
+def test_only_a_refusal_shows_as_advice(driver, widget_class, error, is_advice):
+    def job(_callback):
+        raise error("shapes differ")
+
+    widget = driver.create_widget(widget_class)
+    driver.results(widget)
+    widget.run_job(job)
+    driver.results(widget)
+    assert (str(widget.Error.failed) == "shapes differ") == is_advice
+    assert (widget.Error.failed.tb is None) == is_advice

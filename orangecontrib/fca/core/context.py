@@ -7,6 +7,7 @@ import numpy as np
 import scipy.sparse as sp
 
 from . import bitset
+from .limits import Refusal
 
 
 class Context:
@@ -64,7 +65,7 @@ def as_context(matrix: Any) -> Context:
     if not sp.issparse(matrix):
         matrix = np.asarray(matrix)
     if matrix.ndim != 2:
-        raise ValueError(f"A context is a 2-D Boolean array, not one of shape {matrix.shape}.")
+        raise Refusal(f"A context is a 2-D Boolean array, not one of shape {matrix.shape}.")
     n_objects, n_attributes = matrix.shape
     if sp.issparse(matrix):
         cells = matrix.tocsr().tocoo()
@@ -85,7 +86,7 @@ def _as_boolean(values: np.ndarray) -> np.ndarray:
         return values
     ones = values == 1
     if not np.all(ones | (values == 0)):
-        raise ValueError("A context holds only Booleans, or zeros and ones. Scale the data first.")
+        raise Refusal("A context holds only Booleans, or zeros and ones. Scale the data first.")
     return ones
 
 

@@ -1,7 +1,11 @@
-"""Refusals of input that is past a stated limit."""
+"""Refusals of input. Any other exception is a bug."""
 
 
-class LimitError(ValueError):
+class Refusal(ValueError):
+    """The input or an option cannot be used. The message is worded for the user."""
+
+
+class LimitError(Refusal):
     """The input is past a stated limit. The message says what to change."""
 
 

@@ -12,7 +12,7 @@ from Orange.preprocess import Impute, PreprocessorList
 
 from ..core.comparison.pairing import compare_concepts, refusal_for_all
 from ..core.concepts.finding import MAX_CONCEPTS, check_support, find_concepts
-from ..core.limits import LimitError, TooManyConcepts
+from ..core.limits import LimitError, Refusal, TooManyConcepts
 from ..core.progress import Callback, stage
 from ..scaling.fitted import MAX_DENSE_CELLS
 from ..scaling.settings import Scaling, fit_scaling
@@ -58,7 +58,7 @@ class Experiment:
         """
         named = [named_scores(trial, trial.similarity) for trial in self.trials]
         if compared not in named[0]:
-            raise ValueError(f"The experiment scored {', '.join(named[0])}; not {compared!r}.")
+            raise Refusal(f"The experiment scored {', '.join(named[0])}; not {compared!r}.")
         values = [getattr(scores[compared], measure) for scores in named]
         return np.reshape(values, (len(self.imputers), len(self.rates), -1))
 
@@ -121,7 +121,7 @@ def hide_and_complete(
     """
     rates = tuple(sorted(set(map(float, rates))))
     if not rates or repeats < 1:
-        raise ValueError("The experiment needs at least one rate and one repeat.")
+        raise Refusal("The experiment needs at least one rate and one repeat.")
     for rate in rates:
         _check_rate(rate)
     check_reference(data, min_support)
@@ -165,16 +165,16 @@ def check_reference(data: Table, min_support: int) -> None:
     """Refuse a table on which every score would be an empty 1, or 0/0."""
     check_support(min_support)
     if not len(data) or not data.domain.attributes:
-        raise ValueError(f"The reference table has no {'features' if len(data) else 'rows'}.")
+        raise Refusal(f"The reference table has no {'features' if len(data) else 'rows'}.")
     if min_support > len(data):
-        raise ValueError(
+        raise Refusal(
             f"No concept has a support of {min_support:,}: there are only {len(data):,} rows."
         )
 
 
 def _check_rate(rate: float) -> None:
     if not 0 <= rate < 1:
-        raise ValueError(f"A rate is a share of the cells, from 0 to below 1, not {rate}.")
+        raise Refusal(f"A rate is a share of the cells, from 0 to below 1, not {rate}.")
 
 
 def _spelled_out(data: Table) -> Table:
@@ -206,7 +206,7 @@ def _named(imputers: Mapping[str, Imputer] | Iterable[Imputer]) -> dict[str, Imp
         given = list(imputers)
         names = [_imputer_name(imputer) for imputer in given]
     if any(isinstance(imputer, Scaling) for imputer in given):
-        raise ValueError("A Scaling is not an imputer. Give it as the scaling.")
+        raise Refusal("A Scaling is not an imputer. Give it as the scaling.")
     names = [BASELINE, *unique_names(names, [BASELINE])]
     return dict(zip(names, [_mode_or_mean, *given], strict=True))
 
@@ -235,13 +235,13 @@ def _complete(name: str, imputer: Imputer, hidden: Table, callback: Callback) ->
         features = match_tables(hidden, _apply([imputer], hidden.copy(), callback)).features
     except LimitError:
         raise
-    except ValueError as error:
-        raise ValueError(f"{name} did not complete the table. {error}") from error
+    except Refusal as error:
+        raise Refusal(f"{name} did not complete the table. {error}") from error
     features = features.toarray() if sp.issparse(features) else features
     changed = ~np.isnan(hidden.X) & ~np.isclose(features, hidden.X)
     if changed.any():
         column = hidden.domain.attributes[int(changed.any(axis=0).argmax())]
-        raise ValueError(
+        raise Refusal(
             f"{name} changed known cells of '{column.name}'. Give a preprocessor that only imputes."
         )
     return np.where(np.isnan(hidden.X), features, hidden.X)

@@ -10,6 +10,7 @@ import numpy as np
 import scipy.sparse as sp
 from Orange.data import Table, Variable
 
+from ..core.limits import Refusal
 from ..tables.columns import name_column, object_names, spelling
 from ..tables.text import listing
 
@@ -40,7 +41,7 @@ def _match_rows(reference: Table, estimated: Table) -> tuple[np.ndarray, str]:
             own, other = map(Counter, names)
             raise _different_rows(list((own - other).elements()), list((other - own).elements()))
     if len(reference) != len(estimated):
-        raise ValueError(
+        raise Refusal(
             f"The reference has {len(reference):,} rows and the estimated table has "
             f"{len(estimated):,}. Both must hold the same rows."
         )
@@ -62,17 +63,17 @@ def _order(keys: Sequence[Hashable], others: Sequence[Hashable]) -> np.ndarray |
     return np.array([places[key].pop() for key in keys], int)
 
 
-def _different_rows(only_reference: list[str], only_estimated: list[str]) -> ValueError:
+def _different_rows(only_reference: list[str], only_estimated: list[str]) -> Refusal:
     sides = {"reference": only_reference, "estimated table": only_estimated}
     parts = [f"Only in the {side}: {listing(rows)}." for side, rows in sides.items() if rows]
-    return ValueError(" ".join(["The tables hold different rows.", *parts]))
+    return Refusal(" ".join(["The tables hold different rows.", *parts]))
 
 
 def _match_columns(reference: Table, estimated: Table) -> Any:
     # Not `transform`: an imputer's variables are new ones, which it would take for absent.
     wanted, domain = reference.domain.attributes, estimated.domain
     if absent := [variable.name for variable in wanted if variable.name not in domain]:
-        raise ValueError(f"The estimated table lacks columns of the reference: {listing(absent)}.")
+        raise Refusal(f"The estimated table lacks columns of the reference: {listing(absent)}.")
     given = [domain[variable.name] for variable in wanted]
     indices = [domain.index(variable) for variable in given]
     are_features = all(0 <= index < len(domain.attributes) for index in indices)
@@ -96,7 +97,7 @@ def _recoded(cells: np.ndarray, own: Variable, other: Variable) -> np.ndarray:
     Orange reads a column of a few small numbers as categorical, so the types may differ.
     """
     if not other.is_primitive():
-        raise ValueError(f"Column '{own.name}' holds text in the estimated table.")
+        raise Refusal(f"Column '{own.name}' holds text in the estimated table.")
     cells = cells.astype(float)
     if _same_coding(own, other):
         return cells
@@ -112,7 +113,7 @@ def _recoded(cells: np.ndarray, own: Variable, other: Variable) -> np.ndarray:
     strangers = [text for text, code in zip(texts, codes, strict=True) if np.isnan(code)]
     if strangers and (len(strangers) == len(texts) or own.is_discrete != other.is_discrete):
         held = f"the values {listing(own.values)}" if own.is_discrete else "numbers"
-        raise ValueError(
+        raise Refusal(
             f"Column '{own.name}' holds {held} in the reference, but {listing(strangers)} in the "
             "estimated table."
         )

@@ -11,7 +11,9 @@ from ..core import bitset
 from ..core.comparison.pairing import Comparison
 from ..core.comparison.similarity import Similarity, mean_similarity
 from ..core.concepts.finding import Concepts
+from ..core.limits import Refusal
 from ..core.progress import Callback, stage
+from ..tables.text import joined
 
 EQUALITIES = ("concepts", "extents", "intents")
 SIMILARITIES = ("extent similarity", "intent similarity")
@@ -95,7 +97,7 @@ def similarities_of(comparison: Comparison, seed: int, callback: Callback | None
 
 def _pairs(comparison: Comparison, by: str) -> np.ndarray:
     if by not in EQUALITIES:
-        raise ValueError(f"Concepts are compared by one of {EQUALITIES}, not {by!r}.")
+        raise Refusal(f"Concepts are compared by one of {EQUALITIES}, not {by!r}.")
     return getattr(comparison, f"same_{by[:-1]}")
 
 
@@ -159,7 +161,7 @@ class ConceptScores:
         intent. A table that is cut at `max_rows` says so in its name and its `attributes["note"]`.
         """
         if max_rows < 1:
-            raise ValueError(f"max_rows must be at least 1, not {max_rows}.")
+            raise Refusal(f"max_rows must be at least 1, not {max_rows}.")
         reference, estimated = self._comparison.reference, self._comparison.estimated
         pairs = _pairs(self._comparison, by)
         # One numbering for both lattices; a kept concept goes by its number in the reference.
@@ -201,9 +203,8 @@ class ConceptScores:
         extent = extents[0 if found is sides[0] else 1][0]
         words = np.flatnonzero(extent)[:_MAX_LISTED_OBJECTS]
         places = np.flatnonzero(bitset.unpack(extent[words], 64 * len(words)))[:_MAX_LISTED_OBJECTS]
-        objects = ", ".join(self._objects[row] for row in 64 * words[places >> 6] + (places & 63))
-        if rest := found.supports[index] - len(places):
-            objects += f" and {rest:,} more"
+        names = [self._objects[row] for row in 64 * words[places >> 6] + (places & 63)]
+        objects = joined(names, _MAX_LISTED_OBJECTS, found.supports[index])
         intent = [self._attributes[column] for column in np.flatnonzero(found.intents(index))]
         supports = [int(bitset.sizes(extent)[0]) for extent in extents]
         return [*supports, len(intent), ", ".join(intent) or "(none)", objects or "(none)"]

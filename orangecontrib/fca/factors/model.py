@@ -10,10 +10,12 @@ from Orange.data import Domain, Table, Variable
 from ..core import bitset
 from ..core.context import Context, as_context
 from ..core.factorization.search import Factorization
+from ..core.limits import Refusal
 from ..scaling.fitted import FittedScaling, table_matrix
 from ..scaling.packed import class_extents, describe_sets
 from ..tables.derived import SharedTransform, boolean_variables, with_features
 from ..tables.results import class_columns, result_table, unique_names
+from ..tables.text import joined
 
 NAME_LENGTH = 48  # of the attributes in a factor's name: about what a tree's node can show
 
@@ -77,6 +79,25 @@ class FactorModel:
         """No exact cover has fewer factors. Known only for `algorithm="fewest"`."""
         return self._factors.lower_bound
 
+    @property
+    def n_ones(self) -> int:
+        """The number of ones in the scaled training table."""
+        return self._factors.n_ones
+
+    @property
+    def cumulative_coverage(self) -> np.ndarray:
+        """The share of the training ones that is covered after each factor."""
+        return np.cumsum(self._factors.new_coverage) / max(self.n_ones, 1)
+
+    @property
+    def reads_class(self) -> bool:
+        """Whether the class had a say. If so, do not cross-validate the training rows' factors."""
+        return self._reads_class
+
+    def count_gaps(self, data: Table) -> int:
+        """The number of missing cells, which have none of their column's attributes."""
+        return self._scaling.count_gaps(data)
+
     def __call__(self, data: Table) -> Table:
         """The map g: the table of factors, with the classes and metas of `data`."""
         factors = self._map.context_of_features(self._map.checked_features_of(data))
@@ -85,7 +106,7 @@ class FactorModel:
     def inverse_transform(self, factors: Table) -> Table:
         """The map h: from a table of these factors to the table of Boolean attributes."""
         if not all(variable in factors.domain for variable in self._variables):
-            raise ValueError("The table lacks some of this model's factors.")
+            raise Refusal("The table lacks some of this model's factors.")
         values = factors.transform(Domain(self._variables)).X
         attributes = as_context(self._factors.inverse_transform(values))
         matrix = table_matrix(attributes, self._scaling.sparse)
@@ -95,12 +116,11 @@ class FactorModel:
         """A row for each factor: its intent, its scores in training, and its rows in `data`."""
         extents = self._map.context_of_features(self._map.features_of(data))
         factors, intents = self._factors, self.intents
-        cumulative = np.cumsum(factors.new_coverage) / max(factors.n_ones, 1)
         columns = [
             ("Rows", extents.supports, 0),
             ("Attributes", bitset.sizes(factors._intents), 0),
             ("New coverage", factors.new_coverage, 0),
-            ("Cumulative coverage", cumulative, 3),
+            ("Cumulative coverage", self.cumulative_coverage, 3),
             ("Decision ability", factors.decision_ability, 3),
             *class_columns(data, bitset.overlaps(extents.columns, class_extents(data))),
         ]
@@ -110,11 +130,12 @@ class FactorModel:
         table.attributes["intents"] = dict(zip(labels, intents, strict=True))
         return table
 
-    def _cut(self, coverage: float, max_factors: int | None) -> "FactorModel":
+    def cut(self, coverage: float = 1.0, max_factors: int | None = None) -> "FactorModel":
+        """The first factors, as the search would have found them with these options."""
         factors = self._factors.cut(coverage, max_factors)
         return FactorModel(self._domain, self._scaling, factors, self._reads_class)
 
-    def _rows_of(self, factors: Sequence[int]) -> np.ndarray:
+    def rows_of(self, factors: Sequence[int]) -> np.ndarray:
         """The training rows that have any of the factors."""
         union = np.bitwise_or.reduce(self._factors._extents[list(factors)])
         return np.flatnonzero(bitset.unpack(union, self._factors._shape[0]))
@@ -143,6 +164,5 @@ class FactorModel:
 def _abridged(intent: Sequence[str]) -> str:
     lengths = np.cumsum([len(name) + 2 for name in intent])
     shown = max(int(np.searchsorted(lengths, NAME_LENGTH + 2, "right")), 1)
-    rest = f" and {len(intent) - shown} more" if shown < len(intent) else ""
     # Tree Viewer reads a name as HTML and would swallow what follows "<", so use its look-alike.
-    return ", ".join(intent[:shown]).replace("<", "\N{MODIFIER LETTER LEFT ARROWHEAD}") + rest
+    return joined(intent, shown).replace("<", "\N{MODIFIER LETTER LEFT ARROWHEAD}")

@@ -8,9 +8,10 @@ from Orange.data import Table
 from Orange.preprocess import Preprocess
 
 from ..core.progress import Callback
+from ..core.voting import majority
 from ..tables.derived import with_features
 from .model import FactorModel
-from .settings import BooleanFactors, _classes
+from .settings import BooleanFactors, class_column
 
 
 @dataclass(frozen=True)
@@ -29,9 +30,10 @@ class _FactorPreprocess(Preprocess):
         self.factorizer = factorizer
 
     def __call__(self, data: Table) -> Table:
-        return self._preprocess(data).table
+        return self.preprocess(data).table
 
-    def _preprocess(self, data: Table, callback: Callback | None = None) -> Preprocessed:
+    def preprocess(self, data: Table, callback: Callback | None = None) -> Preprocessed:
+        """As a call, but with the model that gave the table."""
         return self._apply((self.factorizer or BooleanFactors())(data, callback), data)
 
     def _apply(self, model: FactorModel, data: Table) -> Preprocessed:
@@ -63,7 +65,7 @@ class FactorReplace(_FactorPreprocess):
         self.relabel = relabel
 
     def _apply(self, model: FactorModel, data: Table) -> Preprocessed:
-        table, classes = model(data), _classes(data)
+        table, classes = model(data), class_column(data)
         if not self.relabel or classes is None:
             return Preprocessed(table, model)
         known = np.flatnonzero(~np.isnan(classes))
@@ -71,17 +73,8 @@ class FactorReplace(_FactorPreprocess):
         relabelled = classes.copy()
         if len(known):
             groups = model._row_groups()[known]
-            relabelled[known] = _majority(groups, classes[known].astype(int), weights)
+            labels = classes[known].astype(int)
+            relabelled[known] = majority(groups, labels, weights, np.bincount(labels, weights))
         with table.unlocked_reference():
             table.Y = relabelled
         return Preprocessed(table, model, int(np.sum(relabelled[known] != classes[known])))
-
-
-def _majority(groups: np.ndarray, labels: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """The heaviest label in each row's group. A tie goes to the one that is heavier overall."""
-    pairs, pair_of_row = np.unique(np.stack([groups, labels]), axis=1, return_inverse=True)
-    in_group = np.bincount(pair_of_row.ravel(), weights)
-    overall = np.bincount(labels, weights)[pairs[1]]
-    ranked = pairs[:, np.lexsort((-overall, -in_group, pairs[0]))]
-    voters, first = np.unique(ranked[0], return_index=True)
-    return ranked[1, first][np.searchsorted(voters, groups)]

@@ -54,7 +54,7 @@ class BooleanFactors(Reprable):
         factorization = factorize(
             scaling.context(data, stage(callback, 0.05, 0.1)),
             self.algorithm,
-            classes=_classes(data),
+            classes=class_column(data),
             cover_weight=self.cover_weight,
             coverage=self.coverage,
             max_factors=self.max_factors,
@@ -71,10 +71,10 @@ class ClassGuidedFactors(BooleanFactors):
         super().__init__(cover_weight=0, max_factors=max_factors)
 
     def __call__(self, data: Table, callback: Callback | None = None) -> FactorModel:
-        classes = _classes(data)
+        classes = class_column(data)
         weight = 1 if classes is None or np.isnan(classes).all() else 0
         return BooleanFactors(cover_weight=weight, max_factors=self.max_factors)(data, callback)
 
 
-def _classes(data: Table) -> np.ndarray | None:
+def class_column(data: Table) -> np.ndarray | None:
     return data.get_column(data.domain.class_var) if data.domain.has_discrete_class else None

@@ -11,7 +11,7 @@ ALGORITHM_NAMES = {"grecond": "GreConD", "grecon": "GreCon", "fewest": "Fewest f
 def describe_result(model: FactorModel) -> str:
     percent = floor(round(1000 * model.coverage, 6)) / 10  # never round up to 100
     subject = "1 factor covers" if len(model) == 1 else f"{len(model):,} factors cover"
-    text = f"{subject} {percent:g} % of {model._factors.n_ones:,} ones."
+    text = f"{subject} {percent:g} % of {model.n_ones:,} ones."
     if model.lower_bound is None or model.coverage < 1:
         return text
     if model.lower_bound == len(model):

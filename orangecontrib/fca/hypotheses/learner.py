@@ -14,7 +14,7 @@ from ..core.intervals.patterns import IntervalPatterns
 from ..core.intervals.pure_cover import pure_cover
 from ..core.intervals.rules import Examples
 from ..core.intervals.tolerant_cover import tolerant_cover
-from ..core.limits import LimitError
+from ..core.limits import LimitError, Refusal
 from ..core.progress import Callback, stage
 from .model import IntervalHypothesisTreeModel, dense_columns, row_labels, row_weights
 
@@ -65,11 +65,11 @@ class IntervalHypothesisTreeLearner(Learner):
     ) -> None:
         super().__init__(preprocessors)
         if search not in ("cover", "all"):
-            raise ValueError(f"`search` must be 'cover' or 'all', not {search!r}.")
+            raise Refusal(f"`search` must be 'cover' or 'all', not {search!r}.")
         if not 0 <= noise < 1:
-            raise ValueError("`noise` is a share: it must be at least 0 and less than 1.")
+            raise Refusal("`noise` is a share: it must be at least 0 and less than 1.")
         if not (0 <= min_support < np.inf and 0 <= pruning < np.inf):
-            raise ValueError("`min_support` and `pruning` must be finite and not negative.")
+            raise Refusal("`min_support` and `pruning` must be finite and not negative.")
         self.search = search
         self.noise = noise
         self.min_support = min_support
@@ -102,7 +102,7 @@ class IntervalHypothesisTreeLearner(Learner):
     def preprocess(self, data: Table, progress_callback: Any = None) -> Table:
         data = super().preprocess(data, progress_callback)
         if data.has_weights() and not np.all(np.isfinite(data.W) & (data.W >= 0)):
-            raise ValueError("Row weights must be finite and not negative.")
+            raise Refusal("Row weights must be finite and not negative.")
         counts = ~np.isnan(row_labels(data))
         if data.has_weights():
             counts &= data.W.ravel() > 0
@@ -112,7 +112,7 @@ class IntervalHypothesisTreeLearner(Learner):
         examples, classes = _examples(data), data.domain.class_var.values
         if self.search == "all":
             if self.target_class not in (None, *classes):
-                raise ValueError(f"The target has no class {self.target_class!r}.")
+                raise Refusal(f"The target has no class {self.target_class!r}.")
             found = paper_tree(
                 examples,
                 first_class=0 if self.target_class is None else classes.index(self.target_class),
@@ -143,9 +143,9 @@ class IntervalHypothesisTreeLearner(Learner):
 def _examples(data: Table) -> Examples:
     features = data.domain.attributes
     if not len(data):
-        raise ValueError("The data has no rows with a known class.")
+        raise Refusal("The data has no rows with a known class.")
     if not features:
-        raise ValueError("The data has no features to learn from.")
+        raise Refusal("The data has no features to learn from.")
     if len(data) * len(features) > _MAX_CELLS:
         raise LimitError(f"The data has more than {_MAX_CELLS:,} cells. Use fewer rows or columns.")
     return Examples(

@@ -10,6 +10,7 @@ from Orange.tree import Node, TreeModel
 
 from ..core.intervals.patterns import Interval
 from ..core.intervals.rules import DecisionList, Path, first_match
+from ..core.limits import Refusal
 from ..core.progress import no_progress
 from ..tables.text import value_text
 from .rule import Rule
@@ -155,7 +156,7 @@ class IntervalHypothesisTreeModel(TreeModel):
     def _deciding(self, matrix: Any) -> np.ndarray:
         n_rows, n_features = matrix.shape
         if n_features != len(self.domain.attributes):
-            raise ValueError(f"The model takes {len(self.domain.attributes)} features.")
+            raise Refusal(f"The model takes {len(self.domain.attributes)} features.")
         step = max(_BLOCK_CELLS // n_features, 1)
         matrix = matrix.tocsr() if sp.issparse(matrix) else matrix
         blocks = (

@@ -11,7 +11,7 @@ from ..core.concepts.finding import MAX_CONCEPTS, check_support
 from ..core.concepts.selection import count_concepts, most_frequent
 from ..core.implications.basis import Basis, TooManyRules, canonical_basis
 from ..core.implications.luxenburger import check_confidence, luxenburger_basis
-from ..core.limits import TooManyConcepts
+from ..core.limits import Refusal, TooManyConcepts
 from ..core.progress import Callback, stage
 from ..scaling.packed import describe_sets
 from ..scaling.settings import Scaling, fit_scaling
@@ -59,7 +59,7 @@ class Implications:
         check_support(min_support)
         check_confidence(min_confidence)
         if basis not in BASES:
-            raise ValueError(f"Unknown basis {basis!r}. Choose from {', '.join(BASES)}.")
+            raise Refusal(f"Unknown basis {basis!r}. Choose from {', '.join(BASES)}.")
         self._scaling = fit_scaling(scaling, data, stage(callback, 0, 0.05))
         self._context = context = self._scaling.context(data, stage(callback, 0.05, 0.1))
         self.attribute_names = list(self._scaling.attribute_names)
@@ -125,7 +125,7 @@ class Implications:
         for name, sets in ((premise, self._premises), (conclusion, self._conclusions)):
             if name is not None:
                 if name not in self.attribute_names:
-                    raise ValueError(f"There is no attribute named {name!r}.")
+                    raise Refusal(f"There is no attribute named {name!r}.")
                 word, place = divmod(self.attribute_names.index(name), 64)
                 kept &= sets[:, word] & np.uint64(1 << place) != 0
         return np.flatnonzero(kept)
@@ -137,6 +137,10 @@ class Implications:
     def counterexamples(self, rules: int | Iterable[int]) -> np.ndarray:
         """The indices of the rows that have the premise but not all of the conclusion."""
         return self._rows(rules, hold=False)
+
+    def count_gaps(self, data: Table) -> int:
+        """The number of missing cells, which have none of their column's attributes."""
+        return self._scaling.count_gaps(data)
 
     def to_table(self, *, callback: Callback | None = None) -> Table:
         """A row for each rule. A premise that no row has gets the conclusion ⊥."""

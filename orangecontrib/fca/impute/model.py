@@ -21,6 +21,7 @@ from ..core.limits import LimitError
 from ..core.progress import Callback
 from ..tables.derived import SharedColumn, SharedTransform, with_features
 from ..tables.results import unique_names
+from ..tables.text import joined
 
 MAX_CELLS = 10**8  # a few dense copies of the features are held, each of 8 bytes a cell
 METHOD_SETTINGS = {
@@ -67,8 +68,7 @@ class MFModel:
         self.warnings: list[str] = []
         self.assessment: Assessment | None = None
         if empty := names[~self._is_filled & ~is_mark].tolist():
-            listed = ", ".join(empty[:5]) + (f" and {len(empty) - 5:,} more" if empty[5:] else "")
-            self.warnings.append(f"Columns with no known value stay empty: {listed}.")
+            self.warnings.append(f"Columns with no known value stay empty: {joined(empty)}.")
 
     def __call__(
         self, data: Table, callback: Callback | None = None, *, mark_imputed: bool = False

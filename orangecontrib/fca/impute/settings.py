@@ -15,6 +15,7 @@ from ..core.completion.coding import Feature
 from ..core.completion.errors import assess, held_out_cells
 from ..core.completion.fitting import fit_completion
 from ..core.completion.search import choose_settings, rows_to_search
+from ..core.limits import Refusal
 from ..core.progress import Callback, stage
 from ..tables.columns import Kind, column_kinds
 from .blas import one_blas_thread
@@ -125,18 +126,18 @@ class MFImputer(Preprocess):
 
     def _given(self) -> dict[str, Any]:
         if self.method not in METHOD_SETTINGS:
-            raise ValueError(f'method must be "posterior" or "paper", not {self.method!r}.')
+            raise Refusal(f'method must be "posterior" or "paper", not {self.method!r}.')
         given: dict[str, Any] = {"method": self.method}
         for name, (low, high) in RANGES.items():
             value, is_whole = getattr(self, name), isinstance(low, int)
             if value is None and name != "seed":
                 continue
             if name not in (*METHOD_SETTINGS[self.method], "seed"):
-                raise ValueError(f'{name} is not a setting of method="{self.method}".')
+                raise Refusal(f'{name} is not a setting of method="{self.method}".')
             is_number = isinstance(value, Integral if is_whole else Real)
             if not (is_number and low <= value <= high):
                 kind = "a whole number" if is_whole else "a number"
-                raise ValueError(f"{name} must be {kind} from {low:,} to {high:,}, not {value!r}.")
+                raise Refusal(f"{name} must be {kind} from {low:,} to {high:,}, not {value!r}.")
             given[name] = type(low)(value)
         return given
 

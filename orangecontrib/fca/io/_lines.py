@@ -4,9 +4,11 @@ from typing import NamedTuple
 
 from Orange.data.io_util import detect_encoding
 
+from ..core.limits import Refusal
 
-def broken(line_number: int, cause: str) -> ValueError:
-    return ValueError(f"Line {line_number}: {cause}.")
+
+def broken(line_number: int, cause: str) -> Refusal:
+    return Refusal(f"Line {line_number}: {cause}.")
 
 
 def excerpt(text: str) -> str:
@@ -17,7 +19,7 @@ class Line(NamedTuple):
     number: int
     text: str
 
-    def unexpected(self, expected: str) -> ValueError:
+    def unexpected(self, expected: str) -> Refusal:
         found = excerpt(self.text.strip()) if self.text.strip() else "an empty line"
         return broken(self.number, f"expected {expected}, but found {found}")
 
@@ -37,7 +39,7 @@ def read_lines(filename: str) -> list[Line]:
         with open(filename, encoding=detect_encoding(str(filename))) as file:
             text = file.read().removeprefix("\ufeff")
     except (UnicodeError, LookupError) as error:
-        raise ValueError(
+        raise Refusal(
             f"The text cannot be decoded ({error}). Save it as UTF-8 with a byte order mark (BOM)."
         ) from error
     if not text:

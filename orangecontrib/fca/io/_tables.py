@@ -10,12 +10,13 @@ import scipy.sparse as sp
 from Orange.data import DiscreteVariable, Domain, StringVariable, Table
 from Orange.data.util import get_unique_names, get_unique_names_duplicates
 
+from ..core.limits import Refusal
 from ..tables.columns import Kind, column_kinds, name_column, object_names, stored_cells, true_codes
 
 MAX_DENSE_CELLS = 10**7  # a larger context that lists only its crosses is read as sparse
 
 
-class NotWritable(OSError, ValueError):
+class NotWritable(OSError, Refusal):
     """The table does not fit the format. Save Data shows the message of an OSError only."""
 
 

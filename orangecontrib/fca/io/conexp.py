@@ -9,6 +9,7 @@ from xml.parsers import expat
 from Orange.data import Table
 from Orange.data.io import FileFormat
 
+from ..core.limits import Refusal
 from ._lines import broken, excerpt
 from ._tables import NotWritable, context_of, context_table, crosses_of
 
@@ -28,14 +29,14 @@ class ConExpContextFormat(FileFormat):
     def sheets(self) -> list[str]:
         try:
             return list(_contexts(self.filename))
-        except ValueError:
+        except Refusal:
             return []  # the File widget would hide the cause, which it shows when `read` fails
 
     def read(self) -> Table:
         contexts = _contexts(self.filename)
         sheet = self.sheet or next(iter(contexts))
         if sheet not in contexts:
-            raise ValueError(f"The file has no sheet {sheet!r}. It has {', '.join(contexts)}.")
+            raise Refusal(f"The file has no sheet {sheet!r}. It has {', '.join(contexts)}.")
         context = contexts[sheet]
         if (kind := context.get("Type", "Binary")) != "Binary":
             raise broken(context.line, f"only binary contexts can be read, not {excerpt(kind)}")

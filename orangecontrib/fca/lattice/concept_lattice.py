@@ -4,15 +4,15 @@ from collections.abc import Iterable
 from functools import cached_property
 
 import numpy as np
-from Orange.data import Table
+from Orange.data import Domain, Table
 
 from ..core import bitset
 from ..core.concepts.covers import cover_relation, covers_among
 from ..core.concepts.finding import Concepts, check_support, find_concepts
-from ..core.concepts.selection import most_frequent, most_stable
+from ..core.concepts.selection import count_concepts, most_frequent, most_stable
 from ..core.concepts.stability import from_logarithm, log_stability
 from ..core.diagram.layout import layered_layout
-from ..core.limits import LimitError
+from ..core.limits import LimitError, Refusal
 from ..core.progress import Callback, stage
 from ..scaling.packed import class_extents, describe_sets
 from ..scaling.settings import Scaling, fit_scaling
@@ -56,9 +56,9 @@ class ConceptLattice:
     ) -> None:
         check_support(min_support)
         if by not in ("support", "stability"):
-            raise ValueError(f"by is 'support' or 'stability', not {by!r}.")
+            raise Refusal(f"by is 'support' or 'stability', not {by!r}.")
         if top is not None and top not in range(1, MAX_TOP + 1):
-            raise ValueError(f"top is a whole number from 1 to {MAX_TOP:,}, not {top}.")
+            raise Refusal(f"top is a whole number from 1 to {MAX_TOP:,}, not {top}.")
         self._data = data
         self._scaling = fit_scaling(scaling, data, stage(callback, 0, 0.05))
         self._context = context = self._scaling.context(data, stage(callback, 0.05, 0.1))
@@ -124,7 +124,7 @@ class ConceptLattice:
                 f"A diagram has at most {MAX_DRAWN:,} concepts, not {len(self):,}. "
                 "Set min_support or top."
             )
-        objects = self.object_labels() if self._names_objects else [[]] * len(self)
+        objects = self.object_labels() if self.names_objects else [[]] * len(self)
         labels = zip(self.attribute_labels(), objects, strict=True)
         lines = (label_lines(above) + label_lines(below) for above, below in labels)
         widths = np.array([max(map(len, label), default=0) for label in lines])
@@ -148,10 +148,23 @@ class ConceptLattice:
             ("Stability (at least)", lower, 4),
             ("Stability (at most)", upper, 4),
             ("Log stability", np.where(np.isinf(logarithms[:, 0]), np.nan, logarithms[:, 0]), 2),
-            *class_columns(self._data, self._class_counts),
+            *class_columns(self._data, self.class_counts),
         ]
         intents = describe_sets(self._found.packed_intents, self.attribute_names)
         return result_table("Concepts", columns, {"Intent": list(map(", ".join, intents))})
+
+    def count_gaps(self, data: Table) -> int:
+        """The number of missing cells, which have none of their column's attributes."""
+        return self._scaling.count_gaps(data)
+
+    def count_all(self, *, callback: Callback | None = None) -> int | None:
+        """The number of concepts in the whole lattice, or None if they are too many to count."""
+        return count_concepts(self._context, callback)
+
+    @property
+    def domain(self) -> Domain:
+        """That of the table."""
+        return self._data.domain
 
     def _log_stability(self, callback: Callback | None = None) -> np.ndarray:
         if self._stability is None:
@@ -160,13 +173,13 @@ class ConceptLattice:
         return self._stability
 
     @cached_property
-    def _names_objects(self) -> bool:
+    def names_objects(self) -> bool:
         """Whether a diagram lists objects. Reduced labels add up only if none is left out."""
         is_named = name_column(self._data) is not None or len(self._data) <= _NUMBERED_ROWS
         return is_named and sum(map(len, self.object_labels())) == len(self._data)
 
     @cached_property
-    def _class_counts(self) -> np.ndarray:
+    def class_counts(self) -> np.ndarray:
         """Concepts by classes. There is no column unless the class is categorical."""
         members = class_extents(self._data)
         counts = np.empty((len(self), len(members)), np.int64)

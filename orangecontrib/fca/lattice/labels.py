@@ -24,9 +24,13 @@ def label_lines(
         if lines:
             lines[-1] += ","
             if len(lines) + len(parts) > max_lines - (index < total - 1):
-                return [*lines, f"+{total - index:,} more"]
+                return [*lines, _more(total - index)]
         lines += parts
-    return lines if total == len(names) else [*lines, f"+{total - len(names):,} more"]
+    return lines if total == len(names) else [*lines, _more(total - len(names))]
+
+
+def _more(count: int) -> str:
+    return f"+{count:,} more"  # "and" would not fit a label
 
 
 def _wrapped(name: str, width: int) -> list[str]:

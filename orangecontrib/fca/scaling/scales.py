@@ -8,8 +8,9 @@ import numpy as np
 from Orange.data import ContinuousVariable, Domain, Table, Variable
 from Orange.preprocess.discretize import EntropyMDL, EqualFreq, EqualWidth
 
-from ..core.limits import LimitError
+from ..core.limits import LimitError, Refusal
 from ..tables.columns import TRUE_WORDS, Kind, spelling
+from ..tables.text import number_text
 
 KINDS = (
     "boolean", "nominal", "ordinal", "ordinal-descending", "interordinal", "dichotomic",
@@ -51,13 +52,13 @@ class Scale:
             ("discretizer", self.discretizer, DISCRETIZERS),
         ):
             if value not in choices:
-                raise ValueError(f"Unknown {name} {value!r}. Choose from {', '.join(choices)}.")
+                raise Refusal(f"Unknown {name} {value!r}. Choose from {', '.join(choices)}.")
         if not 2 <= self.n_intervals <= MAX_VALUES:
-            raise ValueError(f"n_intervals must be from 2 to {MAX_VALUES:,}.")
+            raise Refusal(f"n_intervals must be from 2 to {MAX_VALUES:,}.")
         if self.cuts is not None:
             cuts = tuple(sorted({float(cut) for cut in self.cuts}))
             if not cuts or not all(map(isfinite, cuts)):
-                raise ValueError("Cut points must be one or more finite numbers.")
+                raise Refusal("Cut points must be one or more finite numbers.")
             object.__setattr__(self, "cuts", cuts)
 
 
@@ -94,12 +95,12 @@ def fit_scale(
         return ColumnScale((), None, np.zeros((0, 1), bool), has_gaps=False)
     is_boolean = kind in (Kind.BOOLEAN, Kind.MARK)
     if scale.kind == "boolean" and not is_boolean:
-        raise ValueError(f"Column '{variable.name}' is not Boolean. Give it another scale.")
+        raise Refusal(f"Column '{variable.name}' is not Boolean. Give it another scale.")
     if scale.kind == "boolean" or (is_boolean and scale.kind == "dichotomic"):
         return _boolean_scale(variable, kind, negations or scale.kind == "dichotomic")
     if variable.is_discrete:
         if scale.kind == "intervals" or scale.cuts is not None:
-            raise ValueError(
+            raise Refusal(
                 f"Column '{variable.name}' is categorical, so it has no cut points. "
                 "Give it another scale, or make it numeric."
             )
@@ -144,7 +145,7 @@ def _numeric_scale(
     _check_count(variable, len(cuts))
     bins = np.arange(2 * len(cuts) + 1)
     at_cut = bins[1::2]
-    name, labels = _name(variable), [_number_text(variable, cut) for cut in cuts]
+    name, labels = _name(variable), [number_text(variable, cut) for cut in cuts]
     below = [(f"{name} < {label}", bins < at) for label, at in zip(labels, at_cut, strict=True)]
     above = _by_value("ordinal", name, labels, at_cut, bins)
     if not len(cuts):
@@ -196,7 +197,7 @@ def _discretize(
     rows = np.isfinite(values)
     if scale.discretizer == "entropy":
         if not data.domain.has_discrete_class:
-            raise ValueError("Cut points by entropy need one categorical class.")
+            raise Refusal("Cut points by entropy need one categorical class.")
         class_var = data.domain.class_var
         rows &= ~np.isnan(data.get_column(class_var))
         if not rows.any():
@@ -223,12 +224,6 @@ def _readable(cut: float, distinct: np.ndarray, is_time: bool) -> float:
 
 def _name(variable: Variable) -> str:
     return variable.name.strip() or variable.name  # Orange keeps the spaces of a CSV header
-
-
-def _number_text(variable: Variable, number: float) -> str:
-    if variable.is_time:
-        return variable.str_val(number)
-    return repr(float(number)).removesuffix(".0")
 
 
 def _check_count(variable: Variable, count: int) -> None:

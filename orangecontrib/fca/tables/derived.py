@@ -11,6 +11,8 @@ import scipy.sparse as sp
 from Orange.data import DiscreteVariable, Domain, Instance, Table, Variable
 from Orange.data.util import SharedComputeValue
 
+from ..core.limits import Refusal
+
 
 class SharedTransform:
     """A fitted map from the training features to a matrix, equal to others by content.
@@ -47,7 +49,7 @@ class SharedTransform:
         """As `features_of`, but refuse a table that has nothing to do with the training one."""
         features = self.features_of(data)
         if len(data) and self._foreign_rows(data, features).all():
-            raise ValueError("The table has none of the columns that this was fitted on.")
+            raise Refusal("The table has none of the columns that this was fitted on.")
         return features
 
     def _foreign_rows(self, data: Table, features: Any) -> np.ndarray:

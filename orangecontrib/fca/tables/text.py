@@ -15,7 +15,7 @@ def number_text(variable: Variable, value: float) -> str:
     is_moment = variable.is_time and (variable.have_date or variable.have_time)
     if not is_moment or not _FIRST_SECOND < value < _LAST_SECOND:
         return repr(float(value)).removesuffix(".0")
-    moment = (_EPOCH + timedelta(seconds=value)).astimezone(variable.timezone)
+    moment = (_EPOCH + timedelta(seconds=float(value))).astimezone(variable.timezone)
     if not variable.have_date and 0 <= value < 86400:
         return moment.time().isoformat()
     if not variable.have_time and moment.time() == time():
@@ -27,9 +27,20 @@ def value_text(variable: Variable, value: float) -> str:
     return variable.values[int(value)] if variable.is_discrete else number_text(variable, value)
 
 
+def and_more(count: int) -> str:
+    return f"and {count:,} more"
+
+
+def joined(names: Sequence[str], limit: int = 5, total: int | None = None) -> str:
+    """The first names, and how many follow. `total` is their number, if only some are given."""
+    shown = names[:limit]
+    rest = (len(names) if total is None else total) - len(shown)
+    return ", ".join(shown) + (f" {and_more(rest)}" if rest else "")
+
+
 def listing(names: Sequence[Any], limit: int = 5) -> str:
-    shown = ", ".join(f"'{name}'" for name in names[:limit])
-    return shown + (f" and {len(names) - limit:,} more" if len(names) > limit else "")
+    """As `joined`, with each name in quotes."""
+    return joined([f"'{name}'" for name in names[:limit]], limit, len(names))
 
 
 def counted(count: int, noun: str) -> str:

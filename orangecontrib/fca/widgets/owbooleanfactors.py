@@ -12,6 +12,7 @@ from Orange.widgets.widget import Msg, Output
 
 from ..core.factorization.search import MAX_FACTORS
 from ..core.progress import Callback, stage
+from ..factors.curve import search_past_cut
 from ..factors.model import FactorModel
 from ..factors.picture import MatrixPicture, matrix_picture
 from ..factors.settings import SUGGESTED_COUNT, BooleanFactors
@@ -23,7 +24,6 @@ from .common.report import report_items, report_records
 from .common.text import plain_label
 from .factors.plots import FactorPlots
 
-CURVE_LENGTH = 2_000  # factors found beyond the cut, so that it can be dragged
 EXACT, SHARE, NUMBER = "exact", "share", "number"
 
 
@@ -40,20 +40,14 @@ class Found:
 def find(
     data: Table, factorizer: BooleanFactors, uncut: FactorModel | None, callback: Callback
 ) -> Found:
-    """A cut only shortens a greedy search, so `uncut` serves again if it is long enough."""
-    search = stage(callback, 0, 0.9)
-    if uncut is None:
-        algorithm, weight = factorizer.algorithm, factorizer.cover_weight
-        uncut = BooleanFactors(algorithm, weight, 1, CURVE_LENGTH, factorizer.scaling)(data, search)
-    if uncut.coverage < factorizer.coverage and len(uncut) < (factorizer.max_factors or np.inf):
-        uncut = factorizer(data, search)
-    model = uncut._cut(factorizer.coverage, factorizer.max_factors)
+    uncut = search_past_cut(data, factorizer, uncut, stage(callback, 0, 0.9))
+    model = uncut.cut(factorizer.coverage, factorizer.max_factors)
     factors = model.describe(data)
     callback(0.93)
     transformed = model(data)
     callback(0.96)
     picture = matrix_picture(model, data)
-    return Found(uncut, model, factors, transformed, picture, model._scaling.count_gaps(data))
+    return Found(uncut, model, factors, transformed, picture, model.count_gaps(data))
 
 
 class OWBooleanFactors(ContextWidget):
@@ -166,15 +160,14 @@ class OWBooleanFactors(ContextWidget):
         self._uncut = found.uncut
         model, n_attributes = found.model, len(found.model.attribute_names)
         self.summary.setText(describe_result(model))
-        self.Warning.seen_class(shown=model._reads_class)
+        self.Warning.seen_class(shown=model.reads_class)
         self.Warning.no_ones(shown=not len(model))
         self.Information.many_factors(len(model), n_attributes, shown=len(model) > n_attributes)
         self.show_gaps(found.n_gaps)
         self.list.set_columns(self._columns(found.factors))
         wanted = set(map(tuple, self.selected_intents))
         self.list.select(row for row, intent in enumerate(model.intents) if tuple(intent) in wanted)
-        uncut = found.uncut._factors
-        self.plots.show_curve(np.cumsum(uncut.new_coverage) / max(uncut.n_ones, 1), len(model))
+        self.plots.show_curve(found.uncut.cumulative_coverage, len(model))
         self.plots.show_matrix(found.picture, self.list.selected())
 
     def _columns(self, factors: Table) -> list[Column]:
@@ -204,7 +197,7 @@ class OWBooleanFactors(ContextWidget):
         self.Outputs.factorizer.send(self.factorizer)
         self.Outputs.factors.send(found and found.factors)
         self.Outputs.transformed_data.send(found and found.transformed)
-        rows = found.model._rows_of(self.list.selected()) if found else np.empty(0, int)
+        rows = found.model.rows_of(self.list.selected()) if found else np.empty(0, int)
         self.send_selection(rows)
 
     def send_report(self) -> None:

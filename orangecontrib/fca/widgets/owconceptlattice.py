@@ -153,7 +153,7 @@ class OWConceptLattice(ContextWidget):
         if found is None or not len(found.lattice):
             self.view.show_diagram(None)
             return
-        lattice, domain = found.lattice, found.lattice._data.domain
+        lattice, domain = found.lattice, found.lattice.domain
         own = [list(map(bool, labels)) for labels in (found.own_attributes, found.own_objects)]
         classes = []
         if domain.has_discrete_class and domain.class_var.values:
@@ -162,7 +162,7 @@ class OWConceptLattice(ContextWidget):
         labels, notes = diagram_labels(found, self.attribute_labels, self.object_labels)
         diagram = Diagram(
             found.places, lattice.edges, lattice.supports, labels, self._tag_factors(lattice),
-            np.array(own), lattice._class_counts, classes, notes,
+            np.array(own), lattice.class_counts, classes, notes,
         )  # fmt: skip
         self.view.show_diagram(diagram)
         selected = map(lattice.find, self.selected_intents)

@@ -12,7 +12,7 @@ from Orange.widgets.settings import Setting
 from Orange.widgets.utils.sql import check_sql_input
 from Orange.widgets.widget import Input, Msg, MultiInput, Output
 
-from ..core.limits import TooManyConcepts
+from ..core.limits import Refusal, TooManyConcepts
 from ..core.progress import Callback, stage
 from ..evaluation.experiment import Experiment, hide_and_complete
 from ..evaluation.precision_recall import concept_precision_recall
@@ -276,8 +276,8 @@ class OWConceptPrecisionRecall(ScalingWidget):
 def _parse_rates(text: str) -> list[float]:
     try:
         percents = parse_numbers(text.replace("%", " "))
-    except ValueError as error:
-        raise ValueError(f"Hidden cells: {error}") from None
+    except Refusal as error:
+        raise Refusal(f"Hidden cells: {error}") from None
     if not all(0 <= percent < 100 for percent in percents):
-        raise ValueError("Hidden cells: each percentage must be from 0 to below 100.")
+        raise Refusal("Hidden cells: each percentage must be from 0 to below 100.")
     return [percent / 100 for percent in percents]

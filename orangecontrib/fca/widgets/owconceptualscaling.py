@@ -13,6 +13,7 @@ from Orange.widgets.utils.sql import check_sql_input
 from Orange.widgets.widget import Input, Msg, Output
 
 from ..core.context import Context
+from ..core.limits import Refusal
 from ..core.progress import Callback, stage
 from ..scaling.fitted import FittedScaling
 from ..scaling.settings import Scaling, fit_scaling
@@ -158,7 +159,7 @@ class OWConceptualScaling(BackgroundWidget):
         self._show_columns()
         try:
             scaling = self._scaling()
-        except ValueError as error:
+        except Refusal as error:
             self.on_exception(error)
             return
         if self.data is None:

@@ -19,8 +19,8 @@ EXTEND, REPLACE = range(2)
 def preprocess(
     own: FactorExtend | FactorReplace, data: Table, callback: Callback
 ) -> tuple[Preprocessed, int]:
-    result = own._preprocess(data, callback)
-    return result, result.model._scaling.count_gaps(data)
+    result = own.preprocess(data, callback)
+    return result, result.model.count_gaps(data)
 
 
 class OWFactorExtendReplace(PreprocessorWidget):
@@ -99,7 +99,7 @@ class OWFactorExtendReplace(PreprocessorWidget):
 
     def on_done(self, outcome: tuple[Preprocessed, int]) -> None:
         result, n_gaps = outcome
-        leaks = result.model._reads_class or result.n_relabelled > 0
+        leaks = result.model.reads_class or result.n_relabelled > 0
         self.Warning.seen_class(result.n_relabelled, shown=leaks)
         lines = [describe_result(result.model)]
         if leaks:  # the status bar of so small a window would cut the warning short

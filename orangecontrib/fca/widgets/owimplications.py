@@ -38,7 +38,7 @@ class Found:
 def find(data: Table, options: dict[str, Any], callback: Callback) -> Found:
     rules = Implications(data, **options, raise_support=True, callback=stage(callback, 0, 0.8))
     table = rules.to_table(callback=stage(callback, 0.8, 1))
-    return Found(rules, table, rules._scaling.count_gaps(data))
+    return Found(rules, table, rules.count_gaps(data))
 
 
 class OWImplications(ContextWidget):

@@ -17,7 +17,7 @@ from Orange.widgets.widget import Msg, Output
 from ..core.progress import Callback
 from ..hypotheses.learner import IntervalHypothesisTreeLearner
 from ..hypotheses.model import IntervalHypothesisTreeModel
-from .common.base import BackgroundMixin
+from .common.background import BackgroundMixin
 from .common.controls import add_choice
 from .common.records import Column, RecordsView
 from .common.report import report_items, report_records

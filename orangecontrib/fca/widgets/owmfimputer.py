@@ -10,6 +10,7 @@ from Orange.widgets.settings import Setting
 from Orange.widgets.widget import Msg, Output
 
 from ..core.completion.errors import Assessment
+from ..core.limits import Refusal
 from ..core.progress import Callback, stage
 from ..impute.model import MFModel
 from ..impute.settings import MFImputer
@@ -34,7 +35,7 @@ class Outcome:
 
 def impute(imputer: MFImputer, mark: bool, data: Table, callback: Callback) -> Outcome:
     if not len(data) or not data.domain.attributes:
-        raise ValueError(f"The data has no {'features' if len(data) else 'rows'}.")
+        raise Refusal(f"The data has no {'features' if len(data) else 'rows'}.")
     model = imputer.fit(data, stage(callback, 0, 0.9), assessed=True)
     return Outcome(
         model,

@@ -84,7 +84,7 @@ class TestConceptPrecisionRecall(WidgetTest):
         self.assertTrue(self.widget.suggestion_button.isHidden())
 
     def test_an_estimate_is_labelled(self):
-        with patch("orangecontrib.fca.core.similarity.MAX_EXACT_PAIRS", 10):
+        with patch("orangecontrib.fca.core.comparison.similarity.MAX_EXACT_PAIRS", 10):
             self.compare(self.completed)
             self.assertEqual(self.output()[3]["Computed"], "from a sample")
         self.assertTrue(self.widget.Information.sampled.is_shown())

@@ -6,7 +6,7 @@ from Orange.data import Table
 from Orange.widgets.tests.base import WidgetTest
 
 from orangecontrib.fca import BooleanFactors, Scaling
-from orangecontrib.fca.widgets import owbooleanfactors
+from orangecontrib.fca.factors import curve
 from orangecontrib.fca.widgets.owbooleanfactors import OWBooleanFactors
 from tests.widgets.driving import WAIT
 
@@ -44,7 +44,7 @@ class TestOWBooleanFactors(WidgetTest):
         assert not self.widget.Information.many_factors.is_shown()
 
     def test_share_beyond_the_curve(self):
-        with patch.object(owbooleanfactors, "CURVE_LENGTH", 3):
+        with patch.object(curve, "CURVE_LENGTH", 3):
             self.send_signal(self.widget.Inputs.data, self.zoo, wait=WAIT)
             self.widget.controls.coverage_percent.setValue(80)
             assert len(self.output("factors")) == len(BooleanFactors(coverage=0.8)(self.zoo)) > 3

@@ -12,7 +12,7 @@ from Orange.widgets.tests.base import WidgetTest
 from orangewidget.io import SvgFormat
 
 from orangecontrib.fca import BooleanFactors, ConceptLattice
-from orangecontrib.fca.widgets.lattice import job as _lattice_job
+from orangecontrib.fca.widgets.lattice import job
 from orangecontrib.fca.widgets.lattice.geometry import overlapping
 from orangecontrib.fca.widgets.owconceptlattice import OWConceptLattice
 from tests.lattice.test_lattice import as_table
@@ -117,7 +117,7 @@ class TestOWConceptLattice(WidgetTest):
         self.widget.controls.min_support.setValue(102)
         assert len(self.output("concepts")) == 0
         assert self.widget.Warning.no_concepts.is_shown()
-        with patch.object(_lattice_job, "MAX_NODES", 20):
+        with patch.object(job, "MAX_NODES", 20):
             assert self.open(Table("zoo"), mode="all").Warning.too_many.is_shown()
 
     def test_nothing_overlaps(self):

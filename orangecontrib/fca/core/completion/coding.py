@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..limits import Refusal
 from .latent import Checkpoint
 
 _FARTHEST = 1e6  # standard deviations; the squares of a new row's values must not overflow
@@ -111,7 +112,7 @@ def raw_coding(matrix: np.ndarray, features: Sequence[Feature], checkpoint: Chec
             fields.append({"codes": codes[np.argsort(levels[codes])], "numbers": levels})
             known = levels[seen]
         if np.abs(known).max(initial=0) > _LARGEST_RAW:
-            raise ValueError(
+            raise Refusal(
                 f"Values above {_LARGEST_RAW:g} are too large for the paper's method. "
                 "Normalize them, or use the default method."
             )

@@ -7,7 +7,7 @@ from typing import cast
 
 import numpy as np
 
-from ..limits import LimitError
+from ..limits import LimitError, Refusal
 from ..progress import Callback, stage
 from .coding import Coding, Feature, raw_coding, standard_coding
 from .em import EMTrainer
@@ -150,7 +150,7 @@ def fit_completion(
         except Diverged:
             settings = replace(settings, learning_rate=settings.learning_rate / 4)
             if settings.learning_rate < _LEAST_LEARNING_RATE:
-                raise ValueError(
+                raise Refusal(
                     "The values are too large for the paper's method: it diverges at any "
                     "learning rate. Normalize them, or use the default method."
                 ) from None

@@ -8,7 +8,7 @@ import numpy as np
 
 from .. import bitset
 from ..context import Context, as_context
-from ..limits import LimitError, TooManyConcepts
+from ..limits import LimitError, Refusal, TooManyConcepts
 from ..progress import Callback, stage
 from .close_by_one import CapExceeded, close_by_one
 
@@ -73,12 +73,12 @@ def find_concepts(
 
 def check_support(min_support: float) -> None:
     if not (min_support >= 0 and float(min_support).is_integer()):
-        raise ValueError(f"min_support is a whole number of rows, 0 or more, not {min_support}.")
+        raise Refusal(f"min_support is a whole number of rows, 0 or more, not {min_support}.")
 
 
 def concept_cap(context: Context, max_concepts: int = MAX_CONCEPTS) -> int:
     if max_concepts < 1:
-        raise ValueError(f"max_concepts must be at least 1, not {max_concepts}.")
+        raise Refusal(f"max_concepts must be at least 1, not {max_concepts}.")
     if context.n_attributes > MAX_ATTRIBUTES:
         raise LimitError(
             f"Concepts are found over at most {MAX_ATTRIBUTES:,} attributes, and there are "

@@ -8,6 +8,7 @@ from collections.abc import Callable
 
 import numpy as np
 import scipy.sparse as sp
+from scipy.optimize import isotonic_regression
 
 from ..parallel import map_in_threads
 from ..progress import Callback
@@ -71,12 +72,4 @@ def _spread(wanted: np.ndarray, widths: np.ndarray) -> np.ndarray:
     """The whole columns nearest to the sorted `wanted` ones at which no two nodes overlap."""
     offsets = np.concatenate([[0], np.cumsum(np.ceil((widths[1:] + widths[:-1]) / 2))])
     # Neighbours that would overlap form a block, which moves as one to the mean of their wishes.
-    blocks: list[tuple[float, int]] = []
-    for total in (wanted - offsets).tolist():
-        count = 1
-        while blocks and blocks[-1][0] * count > total * blocks[-1][1]:
-            earlier_total, earlier_count = blocks.pop()
-            total, count = total + earlier_total, count + earlier_count
-        blocks.append((total, count))
-    totals, counts = np.array(blocks).T
-    return np.repeat(np.round(totals / counts), counts.astype(int)) + offsets
+    return np.round(isotonic_regression(wanted - offsets).x) + offsets

@@ -10,7 +10,7 @@ from .. import bitset
 from ..concepts.close_by_one import CapExceeded, close_by_one
 from ..concepts.finding import concept_cap
 from ..context import Context, as_context
-from ..limits import LimitError
+from ..limits import LimitError, Refusal
 from ..progress import Callback, stage
 from .fewest import fewest
 from .grecon import grecon
@@ -151,13 +151,13 @@ def check_options(
     max_factors: int | None = None,
 ) -> None:
     if algorithm not in ALGORITHMS:
-        raise ValueError(f"Unknown algorithm {algorithm!r}. Choose from {', '.join(ALGORITHMS)}.")
+        raise Refusal(f"Unknown algorithm {algorithm!r}. Choose from {', '.join(ALGORITHMS)}.")
     if not 0 <= cover_weight <= 1:
-        raise ValueError(f"cover_weight must be from 0 to 1, not {cover_weight}.")
+        raise Refusal(f"cover_weight must be from 0 to 1, not {cover_weight}.")
     if not 0 < coverage <= 1:
-        raise ValueError(f"coverage is a share above 0 and at most 1, not {coverage}.")
+        raise Refusal(f"coverage is a share above 0 and at most 1, not {coverage}.")
     if max_factors is not None and not (isinstance(max_factors, Integral) and max_factors >= 1):
-        raise ValueError(f"max_factors must be None or a whole number from 1, not {max_factors}.")
+        raise Refusal(f"max_factors must be None or a whole number from 1, not {max_factors}.")
 
 
 def _target(coverage: float, n_ones: int) -> int:
@@ -168,12 +168,12 @@ def _checked_classes(classes: Any, context: Context, cover_weight: float) -> np.
     if classes is not None:
         classes = np.asarray(classes)
         if classes.shape != (context.n_objects,):
-            raise ValueError(f"classes must hold one label for each of {context.n_objects} rows.")
+            raise Refusal(f"classes must hold one label for each of {context.n_objects} rows.")
         if classes.dtype.kind in "US":
             classes = np.unique(classes, return_inverse=True)[1]
         classes = classes.astype(float)
     if cover_weight < 1 and (classes is None or np.isnan(classes).all()):
-        raise ValueError(
+        raise Refusal(
             "A cover weight below 1 needs one categorical class with known values. "
             "Choose a target variable, or set the weight to 1."
         )
@@ -193,5 +193,5 @@ def _all_concepts(context: Context, callback: Callback) -> tuple[np.ndarray, np.
 def _with_columns(matrix: Any, n_columns: int, what: str) -> Context:
     context = as_context(matrix)
     if context.n_attributes != n_columns:
-        raise ValueError(f"Expected a column for each of {n_columns} {what}.")
+        raise Refusal(f"Expected a column for each of {n_columns} {what}.")
     return context

@@ -18,7 +18,7 @@ from ..bitset import ONE, ZERO, bit
 from ..concepts.finding import MAX_CONCEPTS, check_support, concept_cap, find_concepts
 from ..context import Context, as_context
 from ..jit import kernel, lowest_bit, popcount
-from ..limits import LimitError
+from ..limits import LimitError, Refusal
 from ..progress import Callback, stage
 
 MAX_RULES = 200_000
@@ -109,7 +109,7 @@ def canonical_basis(
 
 def check_premise(max_premise: float | None) -> None:
     if max_premise is not None and not (max_premise >= 0 and float(max_premise).is_integer()):
-        raise ValueError(f"max_premise is a whole number, 0 or more, not {max_premise}.")
+        raise Refusal(f"max_premise is a whole number, 0 or more, not {max_premise}.")
 
 
 def check_rule_count(count: int, context: Context) -> None:

@@ -7,6 +7,7 @@ import numpy as np
 from .. import bitset
 from ..concepts.covers import cover_relation
 from ..concepts.finding import MAX_CONCEPTS, find_concepts
+from ..limits import Refusal
 from ..progress import Callback, stage
 from .basis import Basis, check_premise, check_rule_count
 
@@ -48,4 +49,4 @@ def luxenburger_basis(
 
 def check_confidence(min_confidence: float) -> None:
     if not 0 < min_confidence <= 1:
-        raise ValueError(f"min_confidence is above 0 and at most 1, not {min_confidence}.")
+        raise Refusal(f"min_confidence is above 0 and at most 1, not {min_confidence}.")

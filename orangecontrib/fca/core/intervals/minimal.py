@@ -4,7 +4,7 @@ import numpy as np
 
 from ..bitset import full_set, pack, sizes, unpack
 from ..jit import kernel
-from ..limits import LimitError
+from ..limits import LimitError, Refusal
 from ..progress import Callback, stage
 from .patterns import IntervalPatterns, Pattern
 
@@ -31,7 +31,7 @@ def minimal_hypotheses(
     """
     positive = np.asarray(positive, bool)
     if positive.shape != (len(patterns.values),):
-        raise ValueError("`positive` must have a flag for each row.")
+        raise Refusal("`positive` must have a flag for each row.")
     if len(positive) > MAX_ROWS:
         raise LimitError(f"Listing all hypotheses takes at most {MAX_ROWS:,} rows. {_ADVICE}")
     own, others = patterns.values[positive], patterns.values[~positive]

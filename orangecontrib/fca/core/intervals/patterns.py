@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..limits import Refusal
+
 
 @dataclass(frozen=True)
 class Interval:
@@ -85,15 +87,15 @@ class IntervalPatterns:
     ) -> None:
         self.values = np.require(values, float, ["F", "W"])
         if self.values.ndim != 2:
-            raise ValueError("The values must be a matrix with a row for each object.")
+            raise Refusal("The values must be a matrix with a row for each object.")
         n_features = self.values.shape[1]
         self.categorical = np.array([False] * n_features if categorical is None else categorical)
         self.categorical = self.categorical.astype(bool)
         if self.categorical.shape != (n_features,):
-            raise ValueError("`categorical` must have a flag for each column.")
+            raise Refusal("`categorical` must have a flag for each column.")
         codes = self.values[:, self.categorical]
         if np.any((codes < 0) | (codes >= 2**24) | (codes > np.floor(codes))):
-            raise ValueError("A categorical column must hold the indices of its categories.")
+            raise Refusal("A categorical column must hold the indices of its categories.")
 
     def intent(self, rows: Sequence[int] | np.ndarray) -> Pattern:
         """The meet of the rows' descriptions: their bounding box."""

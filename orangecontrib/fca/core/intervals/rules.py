@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..voting import majority
 from .patterns import Interval, IntervalPatterns, Pattern
 
 Clause = tuple[Interval, ...]  # holds if any of its tests does; most have one test
@@ -58,10 +59,7 @@ class Examples:
         cells = np.ascontiguousarray(np.where(np.isnan(values), np.nan, values + 0.0))
         keys = cells.view(f"V{cells.shape[1] * cells.itemsize}").ravel()
         groups = np.unique(keys, return_inverse=True)[1]
-        pairs, places = np.unique(groups * self.n_classes + self.labels, return_inverse=True)
-        pairs = pairs[np.lexsort((-np.bincount(places, self.weights), pairs // self.n_classes))]
-        winners = pairs[np.unique(pairs // self.n_classes, return_index=True)[1]]
-        return winners[groups] % self.n_classes
+        return majority(groups, self.labels, self.weights)
 
 
 def clause_holds(clause: Clause, values: np.ndarray, rows: np.ndarray) -> np.ndarray:

@@ -1,7 +1,6 @@
-"""What the widgets share: work off the GUI thread, scaled input, and chained preprocessors."""
+"""What the widgets share: scaled input, results that are sent, and chained preprocessors."""
 
 from collections.abc import Callable
-from concurrent.futures import CancelledError
 from typing import Any
 
 import numpy as np
@@ -11,68 +10,16 @@ from Orange.preprocess import Preprocess, PreprocessorList
 from Orange.widgets import gui
 from Orange.widgets.settings import Setting
 from Orange.widgets.utils.annotated_data import create_annotated_table
-from Orange.widgets.utils.concurrent import ConcurrentWidgetMixin, TaskState
 from Orange.widgets.utils.sql import check_sql_input
 from Orange.widgets.widget import Input, Msg, Output, OWWidget
 
-from ...core.jit import watch_compiling
 from ...core.progress import Callback
 from ...scaling.settings import Scaling
 from . import summaries  # noqa: F401  (must precede the signals of our own types)
-
-Job = Callable[[Callback], Any]
+from .background import BackgroundMixin, Job
 
 NO_DATA = "No data. The Preprocessor output works without it."
 GAPS = Msg("Missing cells: {:,}. Each has none of its column's attributes.")
-
-
-class BackgroundMixin(ConcurrentWidgetMixin):
-    """Runs one job at a time off the GUI thread. The widget declares `Error.failed`.
-
-    The job's result goes to `on_done`. If it fails, its message is shown, then `on_failed` runs.
-    """
-
-    def run_job(self, job: Job) -> None:
-        """Cancel the running job and start `job(callback)`, which must not touch the widget."""
-        self.Error.failed.clear()
-        self.start(_run, job)
-
-    def cancel_job(self) -> None:
-        """Cancel the running job, and take back the last one's error."""
-        self.Error.failed.clear()
-        self.cancel()
-
-    def on_failed(self) -> None:
-        """Take back the outputs that the job would have replaced."""
-        raise NotImplementedError
-
-    def on_exception(self, ex: Exception) -> None:
-        if isinstance(ex, MemoryError):
-            self.Error.failed("There is not enough memory. Use fewer rows or columns.")
-        else:  # a ValueError is a refusal, worded for the user
-            is_refusal = isinstance(ex, ValueError)
-            self.Error.failed(str(ex), exc_info=None if is_refusal else ex)
-        self.on_failed()
-
-    def on_partial_result(self, result: Any) -> None:
-        """Jobs send none."""
-
-    def onDeleteWidget(self) -> None:
-        self.shutdown()
-        super().onDeleteWidget()
-
-
-def _run(job: Job, state: TaskState) -> Any:
-    def callback(fraction: float, *_: Any) -> None:
-        if state.is_interruption_requested():
-            raise CancelledError
-        state.set_progress_value(100 * fraction)
-
-    def show_compiling(compiling: bool) -> None:
-        state.set_status("Compiling (first use only)…" if compiling else "")
-
-    with watch_compiling(show_compiling):
-        return job(callback)
 
 
 class BackgroundWidget(BackgroundMixin, OWWidget, openclass=True):

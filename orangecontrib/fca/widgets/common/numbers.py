@@ -4,6 +4,8 @@ import re
 from collections.abc import Callable
 from math import isfinite
 
+from ...core.limits import Refusal
+
 _AMBIGUOUS = re.compile(r"[-+]?(\d+,\d+|\d{1,3}(,\d{3})+(\.\d+)?)")  # a decimal comma? thousands?
 
 
@@ -12,7 +14,7 @@ def parse_numbers(text: str, parse: Callable[[str], float] = float) -> list[floa
     numbers = []
     for group in re.split(r"[;\s]+", text):
         if _AMBIGUOUS.fullmatch(group.strip(",")):
-            raise ValueError(
+            raise Refusal(
                 f"'{group.strip(',')}' could be one number or several. Put a space between "
                 "numbers, and write decimals with a point."
             )
@@ -22,8 +24,8 @@ def parse_numbers(text: str, parse: Callable[[str], float] = float) -> list[floa
             except ValueError:
                 number = float("nan")
             if not isfinite(number):
-                raise ValueError(f"'{word}' is not a number.")
+                raise Refusal(f"'{word}' is not a number.")
             numbers.append(number)
     if not numbers:
-        raise ValueError("Type one or more numbers.")
+        raise Refusal("Type one or more numbers.")
     return numbers

@@ -10,9 +10,9 @@ from AnyQt.QtCore import QEvent, QSize, Qt
 from AnyQt.QtGui import QColor
 from AnyQt.QtWidgets import QWidget
 from Orange.widgets.utils.colorpalettes import LimitedDiscretePalette
-from Orange.widgets.visualize.utils.plotutils import AxisItem, GraphicsView
 
 from ...evaluation.scores import Score
+from ..common.plots import PlotsView
 
 _GREY = QColor(140, 140, 140)
 _FATES = {"lost": QColor(225, 130, 60), "kept": QColor(70, 150, 220), "spurious": _GREY}
@@ -20,12 +20,10 @@ _SYMBOLS = "ostd"
 _MAX_TICKS = 5
 
 
-class ScorePlots(GraphicsView):
+class ScorePlots(PlotsView):
     def __init__(self, parent: QWidget) -> None:
         self._draw: Callable[[], None] | None = None
         super().__init__(parent)
-        self.figure = pg.GraphicsLayout()
-        self.setCentralItem(self.figure)
         self.setMinimumSize(500, 220)  # room for five titles
 
     def sizeHint(self) -> QSize:
@@ -59,13 +57,6 @@ class ScorePlots(GraphicsView):
             draw()
             self.figure.resize(self.range.size())
 
-    def _add_plot(self, column: int) -> pg.PlotItem:
-        axes = {side: AxisItem(side) for side in ("left", "bottom")}
-        plot = self.figure.addPlot(0, column, axisItems=axes, enableMenu=False)
-        plot.setMouseEnabled(False, False)
-        plot.hideButtons()
-        return plot
-
     def _add_caption(
         self, axis_title: str, entries: Sequence[tuple[str, str, QColor]], n_columns: int
     ) -> None:
@@ -80,7 +71,7 @@ class ScorePlots(GraphicsView):
             self.figure.addLabel(line, row, 0, colspan=n_columns, color=color)
 
     def _draw_counts(self, scores: Mapping[str, Score]) -> None:
-        plot = self._add_plot(0)
+        plot = self.add_plot(0)
         counts = np.array(
             [
                 [score.n_reference - score.n_shared, score.n_shared,
@@ -115,7 +106,7 @@ class ScorePlots(GraphicsView):
         ticks = rates[:: -(-len(rates) // _MAX_TICKS)]
         margin = max(np.ptp(rates), 1) * 0.15
         for column, (title, scores) in enumerate(panels.items()):
-            plot = self._add_plot(column)
+            plot = self.add_plot(column)
             plot.setTitle(title.capitalize(), color=self.palette().text().color(), size="9pt")
             plot.getAxis("bottom").setTicks([[(rate, f"{rate:.3g}") for rate in ticks]])
             plot.getAxis("left").setTicks([[(y / 5, f"{y / 5:g}") for y in range(6)]])

@@ -9,9 +9,10 @@ import pyqtgraph as pg
 from AnyQt.QtCore import QEvent, QRectF, QSize, Qt, Signal
 from AnyQt.QtGui import QColor
 from AnyQt.QtWidgets import QToolTip, QWidget
-from Orange.widgets.visualize.utils.plotutils import AxisItem, GraphicsView
+from Orange.widgets.visualize.utils.plotutils import AxisItem
 
 from ...factors.picture import MatrixPicture
+from ..common.plots import PlotsView
 from ..common.text import plain_tooltip
 
 # Unlike Orange's first class colours, which the list beside the picture uses.
@@ -25,21 +26,19 @@ class _CountAxis(AxisItem):
         return [(max(np.ceil(super().tickSpacing(low, high, size)[0][0]), 1), 0)]
 
 
-class FactorPlots(GraphicsView):
+class FactorPlots(PlotsView):
     cut_moved = Signal(int)
 
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
-        self.figure = pg.GraphicsLayout()
-        self.setCentralItem(self.figure)
-        self._curve_plot = self._add_plot()
+        self._curve_plot = self.add_plot(0, _CountAxis)
         self._curve_plot.setLabels(bottom="Factors", left="Ones covered (%)")
         self._curve = self._curve_plot.plot(antialias=True)
         self.cut = pg.InfiniteLine(movable=True)
         self.cut.setCursor(Qt.SizeHorCursor)
         self.cut.sigDragged.connect(self._on_dragged)
         self._curve_plot.addItem(self.cut)
-        self._matrix_plot = self._add_plot()
+        self._matrix_plot = self.add_plot(1, _CountAxis)
         self._matrix_plot.invertY()
         self._matrix_plot.getAxis("bottom").setTicks([])
         self._matrix_plot.getAxis("left").setStyle(tickLength=0)
@@ -55,13 +54,6 @@ class FactorPlots(GraphicsView):
 
     def sizeHint(self) -> QSize:
         return QSize(760, 400)
-
-    def _add_plot(self) -> pg.PlotItem:
-        axes = {side: _CountAxis(side) for side in ("left", "bottom")}
-        plot = self.figure.addPlot(axisItems=axes, enableMenu=False)
-        plot.setMouseEnabled(False, False)
-        plot.hideButtons()
-        return plot
 
     def clear(self) -> None:
         self.show_curve(np.empty(0), 0)

@@ -5,24 +5,19 @@ import pyqtgraph as pg
 from AnyQt.QtCore import QEvent, QSize, Qt
 from AnyQt.QtGui import QColor
 from AnyQt.QtWidgets import QWidget
-from Orange.widgets.visualize.utils.plotutils import AxisItem, GraphicsView
 
 from ...core.completion.errors import Assessment
+from ..common.plots import PlotsView
 
 _HELD_OUT, _TRAINING, _BASELINE = QColor(70, 150, 220), QColor(225, 130, 60), QColor(140, 140, 140)
 _MAX_TICKS = 10
 
 
-class LearningCurve(GraphicsView):
+class LearningCurve(PlotsView):
     def __init__(self, parent: QWidget) -> None:
         self._legend: pg.LabelItem | None = None
         super().__init__(parent)
-        self.figure = pg.GraphicsLayout()
-        self.setCentralItem(self.figure)
-        axes = {side: AxisItem(side) for side in ("left", "bottom")}
-        self._plot = self.figure.addPlot(0, 0, axisItems=axes, enableMenu=False)
-        self._plot.setMouseEnabled(False, False)
-        self._plot.hideButtons()
+        self._plot = self.add_plot(0)
         self._plot.setLabels(bottom="Passes", left="Relative error")
         self._plot.getAxis("left").enableAutoSIPrefix(False)
         self._plot.addLine(y=1, pen=pg.mkPen(_BASELINE, width=2, style=Qt.DashLine))

@@ -7,15 +7,13 @@ from functools import partial
 import numpy as np
 from Orange.data import Table
 
-from ...core.concepts.selection import count_concepts
 from ...core.progress import Callback, stage
 from ...lattice.concept_lattice import ConceptLattice
+from ...lattice.sizing import readable_lattice
 from ...scaling.settings import Scaling
 from ...tables.columns import object_names
 
 MAX_NODES = 3_000
-READABLE_NODES, READABLE_EDGES = 100, 200
-AUTOMATIC_TOP = 30  # concepts of a larger lattice
 FULL_NAMES = 40  # that a full label could hold
 AUTOMATIC, ALL, SUPPORT, STABILITY = "automatic", "all", "support", "stability"
 
@@ -47,13 +45,10 @@ def find(
 ) -> Found:
     build = partial(ConceptLattice, data, scaling, min_support, callback=stage(callback, 0, 0.3))
     if mode == AUTOMATIC:
-        lattice = build(top=READABLE_NODES)
-        if lattice.min_support > min_support or len(lattice.edges) > READABLE_EDGES:
-            fewer = build(top=AUTOMATIC_TOP, callback=stage(callback, 0.3, 0.35))
-            lattice = fewer if len(fewer) >= AUTOMATIC_TOP // 3 else lattice  # ties can leave few
+        lattice = readable_lattice(data, scaling, min_support, stage(callback, 0, 0.35))
     else:
         lattice = build(top=MAX_NODES) if mode == ALL else build(top=top, by=mode)
-    total = count_concepts(lattice._context, stage(callback, 0.35, 0.45))
+    total = lattice.count_all(callback=stage(callback, 0.35, 0.45))
     concepts = lattice.to_table(callback=stage(callback, 0.45, 0.55))
     places = lattice.layout(callback=stage(callback, 0.55, 0.95))
     objects, first_objects = object_names(data), []
@@ -62,5 +57,5 @@ def find(
         callback(0.95)
     return Found(
         lattice, mode, total, places, concepts, objects, lattice.attribute_labels(),
-        lattice.object_labels(), first_objects, lattice._scaling.count_gaps(data),
+        lattice.object_labels(), first_objects, lattice.count_gaps(data),
     )  # fmt: skip

@@ -7,6 +7,7 @@ from AnyQt.QtCore import QLineF, QPointF, QRectF, Qt
 from AnyQt.QtGui import QColor, QFontMetricsF, QPainter, QPalette, QPen
 from AnyQt.QtWidgets import QGraphicsItem, QGraphicsScene
 
+from ...tables.text import and_more
 from .geometry import ABOVE, BELOW, Geometry, overlapping
 
 _LEGIBLE = 0.5  # the least scale at which all labels are drawn on screen
@@ -196,7 +197,7 @@ class DiagramPainter:
             zip([name for name, _ in self.diagram.classes], self.class_colors, strict=True)
         )
         if len(entries) > _MAX_LEGEND:
-            entries[_MAX_LEGEND:] = [(f"and {len(entries) - _MAX_LEGEND:,} more", None)]
+            entries[_MAX_LEGEND:] = [(and_more(len(entries) - _MAX_LEGEND), None)]
         if any(self.diagram.tags):
             entries.append(("factor", self.mark))
         entries += [(note, None) for note in self.diagram.notes]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from html import escape
 
 from ...lattice.labels import label_lines
-from ...tables.text import counted
+from ...tables.text import counted, joined
 from .job import STABILITY, Found
 
 REDUCED, FULL, COUNTS, NONE = "reduced", "full", "counts", "none"
@@ -27,7 +27,7 @@ def diagram_labels(
     elif attribute_mode == COUNTS:
         above = [[f"{size:,.0f}"] for size in found.concepts.get_column("Attributes")]
         notes.append("above a node: its attributes")
-    if object_mode == REDUCED and lattice._names_objects:
+    if object_mode == REDUCED and lattice.names_objects:
         below = [label_lines(names, 6) for names in found.own_objects]
     elif object_mode == FULL:
         below = [label_lines(found.first_objects[at], 10, 22, supports[at]) for at in concepts]
@@ -39,8 +39,7 @@ def diagram_labels(
 
 def tooltip(found: Found, concept: int, tag: str) -> str:
     def listing(names: Sequence[str], total: int) -> str:
-        rest = f", and {total - LISTED:,} more" if total > LISTED else ""
-        return escape(", ".join(name[:80] for name in names[:LISTED])) + rest if total else "none"
+        return escape(joined([name[:80] for name in names[:LISTED]], LISTED, total)) or "none"
 
     lattice = found.lattice
     intent, rows = lattice.intent(concept), lattice.extent(concept)
@@ -49,8 +48,8 @@ def tooltip(found: Found, concept: int, tag: str) -> str:
         f"Intent ({counted(len(intent), 'attribute')})": listing(intent, len(intent)),
         f"Extent ({counted(len(rows), 'row')})": listing(names, len(rows)),
     }
-    if (counts := lattice._class_counts[concept]).any():
-        classes = zip(lattice._data.domain.class_var.values, counts, strict=True)
+    if (counts := lattice.class_counts[concept]).any():
+        classes = zip(lattice.domain.class_var.values, counts, strict=True)
         shares = [f"{name}: {count:,}" for name, count in classes if count]
         parts["Classes"] = listing(shares, len(shares))
     lower, upper = (f"{bound:.4f}" for bound in lattice.stability()[concept])

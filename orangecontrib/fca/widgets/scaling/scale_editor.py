@@ -7,6 +7,7 @@ from AnyQt.QtCore import Qt, Signal
 from AnyQt.QtWidgets import QComboBox, QFormLayout, QLineEdit, QSpinBox, QWidget
 from Orange.data import TimeVariable
 
+from ...core.limits import Refusal
 from ...scaling.scales import Scale
 from ..common.numbers import parse_numbers
 
@@ -43,9 +44,9 @@ def to_scale(choice: Choice, is_numeric: bool, owner: str, is_time: bool = False
     try:
         # A variable of its own, because parsing changes it.
         cuts = parse_numbers(choice["typed"], TimeVariable("cut").parse if is_time else float)
-    except ValueError as error:
+    except Refusal as error:
         hint = " Write dates as 2020-12-31." if is_time else ""
-        raise ValueError(f"Cut points of {owner}: {error}{hint}") from None
+        raise Refusal(f"Cut points of {owner}: {error}{hint}") from None
     return Scale(choice["kind"], cuts)
 
 

@@ -17,6 +17,11 @@ _MODULES = {
     "IntervalHypothesisTreeLearner": "hypotheses",
     "ConceptLattice": "lattice",
     "Implications": "implications",
+    "read_context": "io",
+    "HypothesisForestLearner": "hypotheses.forest",
+    "HypothesisFactors": "factors.by_hypotheses",
+    "FormalContext": "context",
+    "AttributeExploration": "implications",
 }
 
 __all__ = list(_MODULES)

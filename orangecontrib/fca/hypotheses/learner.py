@@ -109,7 +109,7 @@ class IntervalHypothesisTreeLearner(Learner):
         return data if counts.all() else data[counts]
 
     def fit_storage(self, data: Table) -> IntervalHypothesisTreeModel:
-        examples, classes = _examples(data), data.domain.class_var.values
+        examples, classes = examples_of(data), data.domain.class_var.values
         if self.search == "all":
             if self.target_class not in (None, *classes):
                 raise Refusal(f"The target has no class {self.target_class!r}.")
@@ -140,7 +140,7 @@ class IntervalHypothesisTreeLearner(Learner):
         return IntervalHypothesisTreeModel(data, found, substitutes)
 
 
-def _examples(data: Table) -> Examples:
+def examples_of(data: Table) -> Examples:
     features = data.domain.attributes
     if not len(data):
         raise Refusal("The data has no rows with a known class.")

@@ -1,0 +1,28 @@
+import pytest
+
+from orangecontrib.fca.core import Refusal
+from orangecontrib.fca.tables.names import indices_of
+
+KNOWN = ["feathers", "legs=2", "legs=4", "eggs", "size ≥ 3", "eggs", "lives in water"]
+
+
+def test_names_give_their_first_places():
+    assert indices_of(iter(["eggs", "feathers"]), KNOWN, "attribute") == [3, 0]
+    assert indices_of("legs=4", KNOWN, "attribute") == [2]
+
+
+@pytest.mark.parametrize(
+    "typed, advice",
+    [
+        ("fethers", "Did you mean 'feathers'?"),
+        (" Eggs", "Did you mean 'eggs'?"),
+        ("size>=3", "Did you mean 'size ≥ 3'?"),
+        ("legs", "Did you mean 'legs=2' or 'legs=4'?"),
+        ("water", "Did you mean 'lives in water'?"),
+        ("qqq", "and 2 more."),
+    ],
+)
+def test_a_mistyped_name_suggests_the_right_one(typed, advice):
+    with pytest.raises(Refusal, match="There is no attribute named") as refusal:
+        indices_of([typed], KNOWN, "attribute")
+    assert str(refusal.value).endswith(advice)

@@ -7,6 +7,7 @@ explain those best. There is no learning rate, so nothing can diverge.
 from dataclasses import replace
 
 import numpy as np
+from scipy.cluster.vq import kmeans, vq
 
 from .latent import Checkpoint, LatentModel, Moments, batches, unpack
 
@@ -14,6 +15,7 @@ _START_CELLS = 150_000  # of the sample whose principal components are the first
 _START_NOISE = 0.25
 _LEAST_NOISE = 1e-4
 _CLUSTERED_ROWS = 2000
+_SETTLED = 1e-3  # k-means stops when the mean distance to the centres falls by less
 _RARE = 2.0  # a value seen this often counts half as evidence: its factors are mostly chance
 _TINY = 1e-3  # of a row, so that a value or a column that a fold lacks divides nothing by zero
 
@@ -161,12 +163,11 @@ def _split(
 ) -> LatentModel:
     """Start the groups from k-means on the reconstructed rows."""
     points = factors * np.linalg.norm(model.column_factors, axis=0)
-    centres = points[rng.permutation(len(points))[:groups]]
-    for _ in range(8):
-        nearest = ((centres**2).sum(1) - 2 * points @ centres.T).argmin(1)
-        members = np.eye(len(centres))[nearest]
-        sizes = members.sum(0) + 1e-9
-        centres = members.T @ points / sizes[:, None]
+    # Unlike `kmeans2`, `kmeans` drops a cluster that falls empty, and does not warn of it.
+    first = points[rng.permutation(len(points))[:groups]]
+    centres = kmeans(points, first, thresh=_SETTLED)[0] if first.size > 1 else first
+    members = np.eye(len(centres))[vq(points, centres)[0]]
+    sizes = members.sum(0) + 1e-9
     shares, means = sizes / sizes.sum(), members.T @ factors / sizes[:, None]
     offsets = means - shares @ means
     variances, axes = np.linalg.eigh(np.eye(points.shape[1]) - 0.9 * offsets.T * shares @ offsets)

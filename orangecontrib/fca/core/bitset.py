@@ -1,6 +1,10 @@
 """Sets as rows of 64-bit words: element k is bit k % 64 of word k // 64. Spare bits are zero."""
 
+from typing import Any
+
+import numba
 import numpy as np
+from numba.extending import intrinsic
 
 from .jit import kernel, lowest_bit, popcount
 
@@ -33,10 +37,15 @@ def full_set(n_bits: int) -> np.ndarray:
     return pack(np.ones(n_bits, bool))
 
 
-@kernel(inline="always")
-def bit(element: int) -> np.uint64:
-    """The mask of an element within its word, which is word `element >> 6`."""
-    return ONE << np.uint64(element & 63)
+@intrinsic
+def bit(_typing_context: Any, element: Any) -> Any:
+    """The mask of an element within its word, which is word `element >> 6`. For kernels only."""
+
+    def generate(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        word = arguments[0].type
+        return builder.shl(word(1), builder.and_(arguments[0], word(63)))
+
+    return numba.uint64(numba.int64), generate
 
 
 @kernel

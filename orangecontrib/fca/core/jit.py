@@ -24,6 +24,21 @@ def kernel(function: Callable[..., Any] | None = None, **options: Any) -> Any:
         return numba.njit(function, **options)
 
 
+def phase(function: Callable[..., Any]) -> Any:
+    """A named part of a kernel, which only kernels call. It must not allocate arrays.
+
+    It is inlined and counts no references, so passing it a named tuple of arrays costs nothing.
+    """
+    return numba.njit(
+        function, _nrt=False, forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True
+    )
+
+
+def driver(function: Callable[..., Any]) -> Any:
+    """A kernel that calls phases. Like them, it works in the buffers that it is given."""
+    return kernel(function, _nrt=False)
+
+
 @intrinsic
 def popcount(_typing_context: Any, word: Any) -> Any:
     """The number of ones in a 64-bit word. For kernels only."""

@@ -15,14 +15,13 @@ from .. import bitset
 from ..bitset import ONE, ZERO, bit
 from ..concepts.finding import Concepts, find_concepts
 from ..context import Context
-from ..jit import kernel, lowest_bit
+from ..hashing import SETS_PER_CALL, SetIndex, index_sets, slot_of
+from ..jit import driver, kernel, lowest_bit
 from ..limits import TooManyConcepts
 from ..parallel import map_in_threads
 from ..progress import Callback, stage
 
 _WORDS_PER_CALL = 2**19  # of extents, between two chances to cancel
-_SETS_PER_CALL = 2**18
-_GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)
 
 
 @dataclass(frozen=True, eq=False)
@@ -126,51 +125,16 @@ def _close_extents(
 
 def _positions(wanted: np.ndarray, sets: np.ndarray, callback: Callback) -> np.ndarray:
     """Where each of the distinct `wanted` sets is among `sets`, or -1: a hash join."""
-    n_bits = max(2 * len(wanted), 2).bit_length()
-    slots, positions = np.full(1 << n_bits, -1, np.int32), np.full(len(wanted), -1, np.int64)
-    for start in range(0, len(wanted), _SETS_PER_CALL):
-        _store(wanted, start, slots, n_bits)
-        callback(0)
-    for start in range(0, len(sets), _SETS_PER_CALL):
-        _look_up(sets, start, wanted, slots, n_bits, positions)
+    index, positions = index_sets(wanted, stage(callback, 0, 0)), np.full(len(wanted), -1, np.int64)
+    for start in range(0, len(sets), SETS_PER_CALL):
+        _look_up(sets, start, index, positions)
         callback(start / len(sets))
     return positions
 
 
-@kernel
-def _store(wanted: np.ndarray, start: int, slots: np.ndarray, n_bits: int) -> None:
-    for index in range(start, min(start + _SETS_PER_CALL, len(wanted))):
-        slots[_slot_of(wanted[index], wanted, slots, n_bits)] = index
-
-
-@kernel
-def _look_up(
-    sets: np.ndarray,
-    start: int,
-    wanted: np.ndarray,
-    slots: np.ndarray,
-    n_bits: int,
-    positions: np.ndarray,
-) -> None:
-    for index in range(start, min(start + _SETS_PER_CALL, len(sets))):
-        twin = slots[_slot_of(sets[index], wanted, slots, n_bits)]
+@driver
+def _look_up(sets: np.ndarray, start: int, index: SetIndex, positions: np.ndarray) -> None:
+    for which in range(start, min(start + SETS_PER_CALL, len(sets))):
+        twin = index.slots[slot_of(index, sets, which, sets.shape[1])]
         if twin >= 0:
-            positions[twin] = index
-
-
-@kernel
-def _slot_of(words: np.ndarray, stored: np.ndarray, slots: np.ndarray, n_bits: int) -> int:
-    """The slot that holds the set, or else the free one where it belongs."""
-    key = ZERO
-    for word in range(len(words)):
-        key = (key ^ words[word]) * _GOLDEN_RATIO
-        key ^= key >> np.uint64(32)
-    slot = np.int64((key * _GOLDEN_RATIO) >> np.uint64(64 - n_bits))
-    while slots[slot] >= 0:
-        difference = ZERO
-        for word in range(len(words)):
-            difference |= stored[slots[slot], word] ^ words[word]
-        if not difference:
-            break
-        slot = (slot + 1) & (len(slots) - 1)
-    return slot  # type: ignore[return-value]
+            positions[twin] = which

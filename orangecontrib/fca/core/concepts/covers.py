@@ -9,19 +9,39 @@ The neighbours below a concept are the minimal closures of its intent with one m
 
 import threading
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
 from .. import bitset
 from ..bitset import FULL, ONE, ZERO, bit
-from ..jit import kernel, lowest_bit
+from ..buffers import unrolled_width
+from ..context import Context
+from ..hashing import SetIndex, index_sets, slot_of
+from ..jit import driver, kernel, lowest_bit, phase
 from ..parallel import map_in_threads
 from ..progress import Callback
 from .finding import Concepts
 
 _CONCEPTS_PER_TASK = 8192
 _WORK_PER_CALL = 4_000_000  # words visited between two chances to cancel
-_GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)
+
+
+class _State(NamedTuple):
+    """What the kernel reads, and then one thread's buffers."""
+
+    width: tuple[int, ...]
+    index: SetIndex  # of the intents
+    rows: np.ndarray
+    columns: np.ndarray
+    everything: np.ndarray
+    path: np.ndarray  # the attributes of the last intent, from the highest
+    spans: np.ndarray  # for each of them, the `objects` that have it and those before it
+    objects: np.ndarray
+    held: np.ndarray  # the attributes in one word of an intent
+    minimal: np.ndarray  # the attributes whose closure may be a neighbour
+    closures: np.ndarray
+    edges: np.ndarray
 
 
 def cover_relation(found: Concepts, *, callback: Callback | None = None) -> np.ndarray:
@@ -36,33 +56,40 @@ def cover_relation(found: Concepts, *, callback: Callback | None = None) -> np.n
     """
     if not isinstance(found, Concepts):
         raise TypeError("cover_relation takes the result of find_concepts.")
-    context, intents = found.context, found.packed_intents
-    n_objects, n_attributes, n_words = context.n_objects, context.n_attributes, intents.shape[1]
-    slots = np.full(1 << (2 * len(found)).bit_length(), -1, np.int32)
-    _index_intents(intents, slots)
-    order = np.lexsort(intents.T)
-    rows, everything = context.rows, bitset.full_set(n_attributes)
-    width = (0,) * n_words if n_words <= 2 else ()  # narrow contexts get unrolled kernels
-    buffers = threading.local()
+    index, order = index_sets(found.packed_intents), np.lexsort(found.packed_intents.T)
+    states = threading.local()
 
     def link(first: int, checkpoint: Callable[[], None]) -> list[np.ndarray]:
-        if not hasattr(buffers, "closures"):
-            buffers.closures = np.empty((n_attributes, n_words), np.uint64)
-            buffers.objects = np.empty(8 * n_objects + 1, np.int32)
-            buffers.edges = np.empty((n_attributes + 2**16, 2), np.int64)
+        if not hasattr(states, "own"):
+            states.own = _new_state(found.context, index)
         waiting, parts = order[first : first + _CONCEPTS_PER_TASK], []
         while len(waiting):
-            n_done, n_edges = _link_downwards(
-                width, waiting, intents, slots, rows, context.columns, everything,
-                buffers.closures, buffers.objects, buffers.edges, _WORK_PER_CALL,
-            )  # fmt: skip
-            parts.append(buffers.edges[:n_edges].copy())
+            n_done, n_edges = _link_downwards(states.own, waiting, _WORK_PER_CALL)
+            parts.append(states.own.edges[:n_edges].copy())
             waiting = waiting[n_done:]
             checkpoint()
         return parts
 
     tasks = map_in_threads(link, range(0, len(found), _CONCEPTS_PER_TASK), callback)
     return np.concatenate([np.empty((0, 2), np.int64), *(part for task in tasks for part in task)])
+
+
+def _new_state(context: Context, index: SetIndex) -> _State:
+    n_attributes, n_words = context.n_attributes, index.sets.shape[1]
+    return _State(
+        unrolled_width(n_words),
+        index,
+        context.rows,
+        context.columns,
+        bitset.full_set(n_attributes),
+        path=np.empty(n_attributes + 1, np.int64),
+        spans=np.empty((n_attributes + 1, 2), np.int64),
+        objects=np.empty(8 * context.n_objects + 1, np.int32),
+        held=np.empty(64, np.int64),
+        minimal=np.empty(n_words, np.uint64),
+        closures=np.empty((n_attributes, n_words), np.uint64),
+        edges=np.empty((n_attributes + 2**16, 2), np.int64),
+    )
 
 
 def covers_among(intents: np.ndarray, n_attributes: int) -> np.ndarray:
@@ -97,131 +124,109 @@ def _drop_indirect(direct: np.ndarray, below: np.ndarray) -> None:
                 rest &= (rest - ONE) & direct[upper, part]
 
 
-@kernel(inline="always")
-def _mix(key: np.uint64, word: np.uint64) -> np.uint64:
-    key = (key ^ word) * _GOLDEN_RATIO
-    key = (key ^ (key >> np.uint64(32))) * _GOLDEN_RATIO
-    return key ^ (key >> np.uint64(32))
-
-
-@kernel
-def _index_intents(intents: np.ndarray, slots: np.ndarray) -> None:
-    for concept in range(len(intents)):
-        key = ZERO
-        for word in range(intents.shape[1]):
-            key = _mix(key, intents[concept, word])
-        slot = np.int64(key >> ONE) & (len(slots) - 1)
-        while slots[slot] >= 0:
-            slot = (slot + 1) & (len(slots) - 1)
-        slots[slot] = concept
-
-
-@kernel
-def _link_downwards(
-    width: tuple[int, ...],
-    concepts: np.ndarray,
-    intents: np.ndarray,
-    slots: np.ndarray,
-    rows: np.ndarray,
-    columns: np.ndarray,
-    everything: np.ndarray,
-    closures: np.ndarray,
-    objects: np.ndarray,
-    edges: np.ndarray,
-    work: int,
-) -> tuple[int, int]:
+@driver
+def _link_downwards(state: _State, concepts: np.ndarray, work: int) -> tuple[int, int]:
     """Write the edges below the first concepts. Return how many concepts and edges were done."""
-    n_words = len(width) if len(width) else intents.shape[1]
-    n_attributes = len(columns)
-    # The attributes of the last intent, and for each the objects that have it and those before it.
-    path = np.empty(n_attributes + 1, np.int64)
-    spans = np.empty((n_attributes + 1, 2), np.int64)
-    minimal = np.empty(n_words, np.uint64)
-    held = np.empty(64, np.int64)
-    for position in range(len(rows)):
-        objects[position] = position
-    depth = n_edges = n_done = 0
-    while n_done < len(concepts) and work > 0 and n_edges + n_attributes <= len(edges):
+    n_words = len(state.width) or state.rows.shape[1]
+    for position in range(len(state.rows)):
+        state.objects[position] = position
+    depth = n_edges = n_done = np.int64(0)
+    while n_done < len(concepts) and work > 0 and n_edges + len(state.columns) <= len(state.edges):
         concept = concepts[n_done]
         n_done += 1
+        start, end, depth, n_read = _find_extent(state, n_words, concept, depth)
+        work -= n_read + n_words * _close_candidates(state, n_words, concept, start, end)
+        n_edges = _link_minimal(state, n_words, concept, n_edges)
+    return int(n_done), int(n_edges)
 
-        level = start = 0
-        end = len(rows)
-        for part in range(n_words - 1, -1, -1):
-            n_held, rest = 0, intents[concept, part]
-            while rest:
-                held[n_held] = 64 * part + lowest_bit(rest)
-                n_held += 1
-                rest &= rest - ONE
-            for index in range(n_held - 1, -1, -1):
-                attribute = held[index]
-                if level < depth and path[level] == attribute:
-                    start, end = spans[level, 0], spans[level, 1]
-                else:
-                    depth = min(depth, level)
-                    # Short of room, the last span is narrowed in place and not remembered.
-                    is_scratch = level > depth
-                    target = filled = start if is_scratch else end
-                    for position in range(start, end):
-                        row = objects[position]
-                        objects[filled] = row
-                        filled += (columns[attribute, row >> 6] & bit(row)) != ZERO
-                    work -= end - start
-                    start, end = target, filled
-                    if not is_scratch and 2 * end - start < len(objects):
-                        path[level], spans[level, 0], spans[level, 1] = attribute, start, end
-                        depth = level + 1
-                level += 1
 
-        # For each attribute that some of the rows add: what those rows have in common.
-        is_last = True
-        for part in range(n_words):
-            union = ZERO
-            for position in range(start, end):
-                union |= rows[objects[position], part]
-            rest = minimal[part] = union & ~intents[concept, part]
-            while rest:
-                is_last = False
-                for word in range(n_words):
-                    closures[64 * part + lowest_bit(rest), word] = FULL
-                rest &= rest - ONE
+@phase
+def _find_extent(state: _State, n_words: int, concept: int, depth: int) -> tuple[int, ...]:
+    """Narrow `objects` down to the concept's, from where its intent leaves the `path`.
+
+    Return their span, the new length of the path, and the number of objects read.
+    """
+    objects, path, spans, held = state.objects, state.path, state.spans, state.held
+    level = start = n_read = 0
+    end = len(state.rows)
+    for part in range(n_words - 1, -1, -1):
+        n_held, rest = 0, state.index.sets[concept, part]
+        while rest:
+            held[n_held] = 64 * part + lowest_bit(rest)
+            n_held += 1
+            rest &= rest - ONE
+        for place in range(n_held - 1, -1, -1):
+            attribute = held[place]
+            if level < depth and path[level] == attribute:
+                start, end = spans[level, 0], spans[level, 1]
+            else:
+                # Short of room, the last span is narrowed in place and not remembered.
+                is_scratch = level > depth
+                depth = depth if is_scratch else level
+                target = filled = start if is_scratch else end
+                for position in range(start, end):
+                    row = objects[position]
+                    objects[filled] = row
+                    filled += (state.columns[attribute, row >> 6] & bit(row)) != ZERO
+                n_read += end - start
+                start, end = target, filled
+                if not is_scratch and 2 * end - start < len(objects):
+                    path[level], spans[level, 0], spans[level, 1] = attribute, start, end
+                    depth = level + 1
+            level += 1
+    return start, end, depth, n_read
+
+
+@phase
+def _close_candidates(state: _State, n_words: int, concept: int, start: int, end: int) -> int:
+    """For each attribute that some of the rows add, what they share. Return the rows read."""
+    rows, objects, minimal, closures = state.rows, state.objects, state.minimal, state.closures
+    is_last, n_read = True, end - start + 1
+    for part in range(n_words):
+        union = ZERO
         for position in range(start, end):
-            row = objects[position]
-            for part in range(n_words):
-                rest = rows[row, part] & minimal[part]
-                while rest:
-                    attribute = 64 * part + lowest_bit(rest)
-                    rest &= rest - ONE
-                    for word in range(n_words):
-                        closures[attribute, word] &= rows[row, word]
-                    work -= n_words
-        work -= n_words * (end - start + 1)
-        if is_last and n_attributes:  # only the bottom concept can lie below
-            minimal[0] = ONE
+            union |= rows[objects[position], part]
+        rest = minimal[part] = union & ~state.index.sets[concept, part]
+        while rest:
+            is_last = False
             for word in range(n_words):
-                closures[0, word] = everything[word]
-
+                closures[64 * part + lowest_bit(rest), word] = FULL
+            rest &= rest - ONE
+    for position in range(start, end):
+        row = objects[position]
         for part in range(n_words):
-            rest = minimal[part]
+            rest = rows[row, part] & minimal[part]
             while rest:
                 attribute = 64 * part + lowest_bit(rest)
                 rest &= rest - ONE
-                minimal[part] ^= bit(attribute)
-                smaller = key = ZERO
                 for word in range(n_words):
-                    smaller |= closures[attribute, word] & minimal[word]
-                    key = _mix(key, closures[attribute, word])
-                if smaller:
-                    continue
-                minimal[part] ^= bit(attribute)
-                slot = np.int64(key >> ONE) & (len(slots) - 1)
-                while slots[slot] >= 0:  # a closure with too little support is not there
-                    difference = ZERO
-                    for word in range(n_words):
-                        difference |= intents[slots[slot], word] ^ closures[attribute, word]
-                    if not difference:
-                        edges[n_edges, 0], edges[n_edges, 1] = concept, slots[slot]
-                        n_edges += slots[slot] != concept
-                        break
-                    slot = (slot + 1) & (len(slots) - 1)
-    return n_done, n_edges
+                    closures[attribute, word] &= rows[row, word]
+                n_read += 1
+    if is_last and len(closures):  # only the bottom concept can lie below
+        minimal[0] = ONE
+        for word in range(n_words):
+            closures[0, word] = state.everything[word]
+    return n_read
+
+
+@phase
+def _link_minimal(state: _State, n_words: int, concept: int, n_edges: int) -> int:
+    """Add an edge to each closure that holds no other one, and return the number of edges."""
+    minimal, closures, index = state.minimal, state.closures, state.index
+    for part in range(n_words):
+        rest = minimal[part]
+        while rest:
+            attribute = 64 * part + lowest_bit(rest)
+            rest &= rest - ONE
+            minimal[part] ^= bit(attribute)
+            smaller = ZERO
+            for word in range(n_words):
+                smaller |= closures[attribute, word] & minimal[word]
+            if smaller:
+                continue
+            minimal[part] ^= bit(attribute)
+            lower = index.slots[slot_of(index, closures, attribute, n_words)]
+            if lower >= 0 and lower != concept:  # a closure with too little support is not there
+                state.edges[n_edges, 0], state.edges[n_edges, 1] = concept, lower
+                n_edges += 1
+    return n_edges

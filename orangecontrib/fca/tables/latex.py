@@ -80,3 +80,12 @@ def _spelling(letter: str) -> str | None:
         else:
             return None
     return spelt
+
+
+def latex_document(body: str, packages: list[str], standalone: bool) -> str:
+    """A whole document, or the body after a comment that names the packages it needs."""
+    loading = rf"\usepackage{{{','.join(packages)}}}"
+    if not standalone:
+        return f"% Needs {loading}\n{body}\n"
+    page = r"\documentclass{article}", r"\usepackage[margin=2cm]{geometry}", loading
+    return "\n".join([*page, r"\begin{document}", body, r"\end{document}", ""])

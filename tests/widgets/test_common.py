@@ -10,11 +10,12 @@ import numpy as np
 import pytest
 from AnyQt.QtCore import Qt
 from AnyQt.QtWidgets import QAbstractButton, QComboBox, QLabel, QSpinBox, QTableView
-from Orange.data import Table
+from Orange.data import Domain, Table
 
 from orangecontrib.fca.core import Refusal
+from orangecontrib.fca.widgets.common import table_check
 from tests.awkward import AWKWARD, ordinary, snapshot
-from tests.small_tables import numeric_table
+from tests.small_tables import categorical_table, numeric_table
 from tests.widgets.driving import WIDGETS, Driver
 
 NO_CLASS = {"no class", "numeric class", "several classes", "only unknown classes", "one class"}
@@ -108,6 +109,36 @@ def test_pictures_can_be_saved(driver, widget_class, extension, tmp_path):
     assert path.stat().st_size > 2000
     if extension == ".svg":
         assert not ElementTree.parse(path).findall(".//{*}blink")
+
+
+def test_a_picture_is_valid_svg_whatever_the_names_hold(driver, widget_class, tmp_path):
+    if widget_class.graph_name is None:
+        pytest.skip("it has no picture")
+    data = Table("iris")[::9]
+    odd = [v.renamed(f'\x01{n}\x0b]]>&"é日\uffff') for n, v in enumerate(data.domain.attributes)]
+    widget = driver.create_widget(widget_class)
+    driver.send_data(widget, Table.from_numpy(Domain(odd, data.domain.class_var), data.X, data.Y))
+    driver.results(widget)
+    widget.grab()
+    for writer in widget.graph_writers:
+        if ".svg" in writer.EXTENSIONS:
+            writer.write(str(tmp_path / "odd.svg"), attrgetter(widget.graph_name)(widget))
+    assert ElementTree.parse(tmp_path / "odd.svg").findall(".//{*}g")
+
+
+@pytest.mark.parametrize("is_large", [False, True])
+def test_a_misread_table_is_named_until_it_goes(driver, widget_class, is_large, monkeypatch):
+    if is_large:
+        monkeypatch.setattr(table_check, "_QUICK_CELLS", 0)
+    codes = np.arange(24).reshape(12, 2) % 3
+    widget = driver.create_widget(widget_class)
+    driver.send_data(widget, categorical_table(codes, codes[:, 0] % 2, ("Red", "red", "tan")))
+    driver.results(widget)
+    assert widget.Warning.misread.is_shown() and "'Red' and 'red'" in str(widget.Warning.misread)
+    widget.Warning.clear()
+    assert widget.Warning.misread.is_shown()
+    driver.send_data(widget, None)
+    assert not widget.Warning.misread.is_shown()
 
 
 def fiddle(widget):

@@ -12,6 +12,7 @@ from Orange.data.util import get_unique_names, get_unique_names_duplicates
 
 from ..core.limits import Refusal
 from ..tables.columns import Kind, column_kinds, name_column, object_names, stored_cells, true_codes
+from ..tables.tidy import tidied
 
 MAX_DENSE_CELLS = 10**7  # a larger context that lists only its crosses is read as sparse
 
@@ -50,6 +51,7 @@ def crosses_of(intents: Sequence[Sequence[int]], n_attributes: int) -> Any:
 
 def context_of(data: Table) -> tuple[list[str], list[str], list[np.ndarray]]:
     """The names of the objects and of the attributes, and each object's attributes."""
+    data = tidied(data)
     features, extents = data.domain.attributes, [np.empty(0, int)]
     for variable, kind, (rows, values) in zip(
         features, column_kinds(data), stored_cells(data.X), strict=True

@@ -1,6 +1,5 @@
 """The XML format of Concept Explorer. Only its contexts are read, not its diagrams."""
 
-import re
 from html import escape
 from typing import Any
 from xml.etree.ElementTree import Element, TreeBuilder
@@ -10,10 +9,9 @@ from Orange.data import Table
 from Orange.data.io import FileFormat
 
 from ..core.limits import Refusal
-from ._lines import broken, excerpt
+from ..tables.text import NOT_IN_XML, excerpt
+from ._lines import broken
 from ._tables import NotWritable, context_of, context_table, crosses_of
-
-_NOT_IN_XML = "[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]"
 
 
 class _Element(Element):
@@ -57,7 +55,7 @@ class ConExpContextFormat(FileFormat):
     def write_file(cls, filename: str, data: Table) -> None:
         objects, attributes, intents = context_of(data)
         for name in objects + attributes:
-            if re.search(_NOT_IN_XML, name):
+            if NOT_IN_XML.search(name):
                 raise NotWritable(f"XML cannot hold the name {excerpt(name)}. Change it.")
         with open(filename, "w", encoding="utf-8", newline="\n") as file:
             file.write(

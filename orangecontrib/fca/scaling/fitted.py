@@ -1,19 +1,20 @@
 """A scale fitted to each column: from rows to a packed context, or to a Boolean table."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import compress
 from typing import Any
 
 import numpy as np
 import scipy.sparse as sp
-from Orange.data import Table, Variable
+from Orange.data import Domain, Table, Variable
 
 from ..core import bitset
 from ..core.context import Context
 from ..core.limits import LimitError
 from ..core.progress import Callback, stage
 from ..tables.columns import stored_cells
+from ..tables.conversion import Coder, text_source
 from ..tables.derived import SharedTransform, boolean_variables, with_features
 from ..tables.results import unique_names
 from .scales import ColumnScale
@@ -42,17 +43,20 @@ class FittedScaling(SharedTransform):
     def variables(self) -> list[Variable]:
         return boolean_variables(self, self.attribute_names, self.sparse)
 
+    def coder(self, index: int) -> Coder | None:
+        """A yes/no column of another table goes by the meaning of its values."""
+        scale = self.scales[index]
+        if (reading := scale.reading) is None:
+            return super().coder(index)
+        return lambda text: scale.code_of_answer(reading.meaning(text))
+
     def context(self, data: Table, callback: Callback | None = None) -> Context:
         return self.context_of_features(self.features_of(data), callback)
 
     def context_of_features(self, features: Any, callback: Callback | None = None) -> Context:
         """Scale and pack a column at a time, so that a sparse matrix is never dense."""
         n_objects, n_attributes = features.shape[0], len(self.attribute_names)
-        if n_objects * n_attributes > MAX_CELLS:
-            raise LimitError(
-                f"{n_objects:,} rows by {n_attributes:,} attributes is more than {MAX_CELLS:,} "
-                "cells. Sample the rows or leave columns out."
-            )
+        check_cells(n_objects, n_attributes)
         columns = np.empty((n_attributes, bitset.word_count(n_objects)), np.uint64)
         report, start = stage(callback), 0
         for scale, (rows, values) in zip(self.scales, stored_cells(features), strict=True):
@@ -72,19 +76,51 @@ class FittedScaling(SharedTransform):
     def table(self, data: Table, context: Context | None = None) -> Table:
         """The table of Boolean attributes. Pass the `context` of `data` if it is at hand."""
         matrix = table_matrix(context or self.context(data), self.sparse)
+        used = set(map(text_source, self.source.attributes))
+        metas = [meta for meta in data.domain.metas if meta not in used]
+        if len(metas) < len(data.domain.metas):
+            data = data.transform(Domain([], data.domain.class_vars, metas))
         return with_features(data, self.variables, matrix)
 
     def count_gaps(self, data: Table) -> int:
-        """The number of missing cells, which have none of their column's attributes."""
+        """The number of missing cells, and of cells with a value that training never saw."""
         return self.count_gaps_of_features(self.features_of(data))
 
     def count_gaps_of_features(self, features: Any) -> int:
-        columns = zip(self.scales, stored_cells(features), strict=True)
-        return sum(int(np.isnan(values).sum()) for scale, (_, values) in columns if scale.has_gaps)
+        return sum(len(rows) for rows in self._gap_rows(features))
+
+    def known_cells(self, data: Table) -> Context:
+        """A context of the same shape as that of `data`, with a 0 for each attribute of a gap."""
+        columns = np.empty((len(self.attribute_names), bitset.word_count(len(data))), np.uint64)
+        start = 0
+        for scale, rows in zip(self.scales, self._gap_rows(self.features_of(data)), strict=True):
+            is_known = np.ones((1, len(data)), bool)
+            is_known[0, rows] = False
+            columns[start : start + len(scale.names)] = bitset.pack(is_known)
+            start += len(scale.names)
+        return Context(columns, len(data))
+
+    def _gap_rows(self, features: Any) -> Iterator[np.ndarray]:
+        for scale, (rows, values) in zip(self.scales, stored_cells(features), strict=True):
+            is_gap = scale.gaps_of(values)
+            if rows is None:
+                yield np.flatnonzero(is_gap)
+            elif scale.gaps_of(np.zeros(1))[0]:
+                yield np.setdiff1d(np.arange(features.shape[0]), rows[~is_gap])
+            else:
+                yield rows[is_gap]
 
     def describe(self, intent: np.ndarray) -> list[str]:
         """The names of the attributes in a Boolean row."""
         return list(compress(self.attribute_names, intent.tolist()))
+
+
+def check_cells(n_objects: int, n_attributes: int) -> None:
+    if n_objects * n_attributes > MAX_CELLS:
+        raise LimitError(
+            f"{n_objects:,} rows by {n_attributes:,} or more attributes is more than "
+            f"{MAX_CELLS:,} cells. Sample the rows or leave columns out."
+        )
 
 
 def table_matrix(context: Context, sparse: bool) -> Any:

@@ -1,20 +1,22 @@
 """Conceptual scales: how one column becomes Boolean attributes (Ganter and Wille, 1999)."""
 
 from collections.abc import Sequence
-from dataclasses import KW_ONLY, dataclass, replace
+from dataclasses import KW_ONLY, dataclass
 from math import isfinite
+from typing import NamedTuple
 
 import numpy as np
-from Orange.data import ContinuousVariable, Domain, Table, Variable
-from Orange.preprocess.discretize import EntropyMDL, EqualFreq, EqualWidth
+from Orange.data import Table, Variable
 
 from ..core.limits import LimitError, Refusal
-from ..tables.columns import TRUE_WORDS, Kind, spelling
-from ..tables.text import number_text
+from ..tables import marks
+from ..tables.columns import Kind, Reading
+from ..tables.tidy import answer_names, category_names
+from .cuts import by_entropy, cut_text, equal_frequency, equal_width, readable
 
 KINDS = (
     "boolean", "nominal", "ordinal", "ordinal-descending", "interordinal", "dichotomic",
-    "intervals", "omit",
+    "intervals", "omit", "present",
 )  # fmt: skip
 DISCRETIZERS = ("equal-frequency", "equal-width", "entropy", "values")
 MAX_VALUES = 1_000  # of one column; its scale is a dense table of values by attributes
@@ -30,7 +32,8 @@ class Scale:
         "boolean": one attribute, for a Boolean column. "nominal": `= v` for each value.
         "ordinal": `≥ v`. "ordinal-descending": `≤ v`. "interordinal": both. "dichotomic": each
         value and its negation, or both sides of each cut. "intervals": the ranges between the
-        cuts of a numeric column. "omit": no attribute.
+        cuts of a numeric column. "omit": no attribute. "present": one attribute, for a number
+        above 0, or for any category other than 0 and no.
     cuts
         Cut points of a numeric column. If None, `discretizer` finds them in the training rows.
     discretizer
@@ -62,12 +65,35 @@ class Scale:
             object.__setattr__(self, "cuts", cuts)
 
 
+class Column(NamedTuple):
+    """A training column, as `stored_cells` gives it."""
+
+    variable: Variable
+    reading: Reading
+    rows: np.ndarray | None
+    values: np.ndarray
+    n_rows: int
+
+    def distinct(self) -> tuple[np.ndarray, np.ndarray]:
+        """The finite values that occur, and how often."""
+        n_zeros = self.n_rows - len(self.values)
+        finite = self.values[np.isfinite(self.values)]
+        values, counts = np.unique(np.append(finite, 0) if n_zeros else finite, return_counts=True)
+        counts[values == 0] += max(n_zeros - 1, 0)
+        return values, counts
+
+    def dense(self) -> np.ndarray:
+        rows = self.rows
+        return self.values if rows is None else np.bincount(rows, self.values, self.n_rows)
+
+
 @dataclass(frozen=True, eq=False)
 class ColumnScale:
     """A scale fitted to a column: a cell falls in a bin, and `table` gives the bin's attributes.
 
-    A categorical column has a bin for each value. A numeric one has a bin for each cut (the odd
-    ones) and for each open range around them. The last bin is for missing cells.
+    A categorical column has a bin for each value; a yes/no one has three more, for the no, the
+    yes and the gap of a table that spells them otherwise. A numeric column has a bin for each cut
+    (the odd ones) and for each open range around them. The last bin is for missing cells.
     """
 
     names: tuple[str, ...]
@@ -75,63 +101,118 @@ class ColumnScale:
     table: np.ndarray  # attributes by bins
     has_gaps: bool = True  # whether an empty cell is unknown, as opposed to "no"
     reads_class: bool = False
+    is_gap: np.ndarray | None = None  # by bins; if None, `has_gaps` says all
+    reading: Reading | None = None  # of a yes/no column
 
     def attributes_of(self, values: np.ndarray) -> np.ndarray:
         """A Boolean array of attributes by cells."""
+        return self.table.take(self._bins(values), axis=1)
+
+    def gaps_of(self, values: np.ndarray) -> np.ndarray:
+        """Which cells are missing, or hold a value that the scale has no place for."""
+        if self.is_gap is None:
+            return np.isnan(values) & self.has_gaps
+        return self.is_gap[self._bins(values)]
+
+    def code_of_answer(self, meaning: float) -> float:
+        """The cell that stands for 0, 1 or NaN of `Reading.meaning`."""
+        first = 0 if self.cuts is not None else self.table.shape[1] - 4
+        return first + (2 if np.isnan(meaning) else meaning)
+
+    def _bins(self, values: np.ndarray) -> np.ndarray:
         missing = self.table.shape[1] - 1
         if self.cuts is None:
-            bins = np.where((values >= 0) & (values < missing), values, missing).astype(int)
-        else:
-            bins = np.searchsorted(self.cuts, values) + np.searchsorted(self.cuts, values, "right")
-            bins[np.isnan(values)] = missing
-        return self.table.take(bins, axis=1)
+            return np.where((values >= 0) & (values < missing), values, missing).astype(int)
+        bins = np.searchsorted(self.cuts, values) + np.searchsorted(self.cuts, values, "right")
+        bins[np.isnan(values)] = missing
+        return bins
 
 
-def fit_scale(
-    scale: Scale, variable: Variable, kind: Kind, values: np.ndarray, data: Table, negations: bool
-) -> ColumnScale:
-    """Fit `scale` to a column of `data`. A Boolean scale does not look at `values`."""
+def fit_scale(scale: Scale, column: Column, data: Table, negations: bool) -> ColumnScale:
+    """Fit `scale` to a column of `data`."""
+    variable, is_yes_no = column.variable, column.reading.is_yes_no
     if scale.kind == "omit":
         return ColumnScale((), None, np.zeros((0, 1), bool), has_gaps=False)
-    is_boolean = kind in (Kind.BOOLEAN, Kind.MARK)
-    if scale.kind == "boolean" and not is_boolean:
+    if scale.kind == "boolean" and not is_yes_no:
         raise Refusal(f"Column '{variable.name}' is not Boolean. Give it another scale.")
-    if scale.kind == "boolean" or (is_boolean and scale.kind == "dichotomic"):
-        return _boolean_scale(variable, kind, negations or scale.kind == "dichotomic")
+    is_split = scale.kind == "dichotomic" and not column.reading.in_words
+    if is_yes_no and (is_split or scale.kind in ("boolean", "present")):
+        return _boolean_scale(column, negations or is_split)
+    if scale.kind == "present":
+        return _present_scale(column, negations)
+    if not variable.is_discrete:
+        return _numeric_scale(scale, column, data)
+    if scale.kind == "intervals" or scale.cuts is not None:
+        raise Refusal(
+            f"Column '{variable.name}' is categorical, so it has no cut points. "
+            "Give it another scale, or make it numeric."
+        )
+    return _categorical_scale(scale.kind, column)
+
+
+def _meanings(variable: Variable, reading: Reading) -> list[float]:
+    """Of each bin of a categorical yes/no column."""
+    return [*map(reading.meaning, variable.values), 0, 1, np.nan, reading.meaning("")]
+
+
+def _boolean_scale(column: Column, negations: bool) -> ColumnScale:
+    variable, reading = column.variable, column.reading
     if variable.is_discrete:
-        if scale.kind == "intervals" or scale.cuts is not None:
-            raise Refusal(
-                f"Column '{variable.name}' is categorical, so it has no cut points. "
-                "Give it another scale, or make it numeric."
-            )
-        codes = np.unique(values[~np.isnan(values)]).astype(int)
-        _check_count(variable, len(codes))
-        bins = np.arange(len(variable.values))
-        labels = [variable.values[code] for code in codes]
-        attributes = _by_value(scale.kind, _name(variable), labels, codes, bins)
-        return replace(_column_scale(attributes, None, bins), has_gaps=kind is not Kind.MARK)
-    return _numeric_scale(scale, variable, values, data)
+        return _one_attribute(variable, _meanings(variable, reading), None, negations, reading)
+    meanings = [np.nan, 0, np.nan, 1, np.nan, reading.meaning("")]
+    return _one_attribute(variable, meanings, np.array([0.0, 1.0]), negations, reading)
 
 
-def _boolean_scale(variable: Variable, kind: Kind, negations: bool) -> ColumnScale:
-    if variable.is_discrete:
-        cuts = None
-        yes = np.array([spelling(value) in TRUE_WORDS for value in variable.values] + [False])
-        no = np.append(~yes[:-1], kind is Kind.MARK)
-    else:
-        cuts = np.array([0.0, 1.0])
-        yes, no = np.arange(6) == 3, np.arange(6) == 1
-        no[-1] = kind is Kind.MARK
-    attributes = {f"not {_name(variable)}": no} if negations else {}
-    attributes[_name(variable)] = yes
-    table = np.array(list(attributes.values()))
-    return ColumnScale(tuple(attributes), cuts, table, has_gaps=kind is not Kind.MARK)
+def _present_scale(column: Column, negations: bool) -> ColumnScale:
+    """As among marks, an empty cell is "no" unless the column writes that in another way."""
+    variable = column.variable
+    if not variable.is_discrete:
+        blank = np.nan if 0 in column.distinct()[0] else 0
+        return _one_attribute(variable, [0, 0, 1, blank], np.zeros(1), negations)
+    words = [marks.spelling(value) for value in variable.values]
+    absent = marks.DASHES | {"0", "no", "false"}
+    blank = np.nan if absent.intersection(words) else 0
+    special = dict.fromkeys(marks.GAPS, np.nan) | dict.fromkeys(marks.BLANKS, blank)
+    meanings = [special.get(word, float(word not in absent and word[:1] != "-")) for word in words]
+    return _one_attribute(variable, [*meanings, blank], None, negations)
 
 
-def _numeric_scale(
-    scale: Scale, variable: Variable, values: np.ndarray, data: Table
+def _one_attribute(
+    variable: Variable,
+    meanings: Sequence[float],
+    cuts: np.ndarray | None,
+    negations: bool,
+    reading: Reading | None = None,
 ) -> ColumnScale:
-    distinct = np.unique(values[np.isfinite(values)])
+    names = (f"not {_name(variable)}", _name(variable))[not negations :]
+    table = np.array(meanings) == np.array([[0], [1]])[int(not negations) :]
+    is_gap = np.isnan(meanings)
+    return ColumnScale(names, cuts, table, bool(is_gap[-1]), is_gap=is_gap, reading=reading)
+
+
+def _categorical_scale(kind: str, column: Column) -> ColumnScale:
+    variable, reading = column.variable, column.reading
+    if reading.is_yes_no:
+        names, meanings = answer_names(variable, reading), _meanings(variable, reading)
+        spelled = dict(zip(meanings, names, strict=False))
+        names += [spelled.get(0), spelled.get(1), None]
+    else:
+        names = category_names(variable)
+    first: dict[str, int] = {}
+    bins = np.array([first.setdefault(n, code) if n else -1 for code, n in enumerate(names)], int)
+    codes = np.setdiff1d(bins[column.distinct()[0].astype(int)], [-1])
+    _check_count(variable, len(codes))
+    attributes = _by_value(kind, _name(variable), [str(names[c]) for c in codes], codes, bins)
+    table = _table(attributes, bins) & np.append(bins >= 0, False)
+    is_gap = np.isnan(meanings) if reading.is_yes_no else ~table.any(axis=0)
+    return ColumnScale(
+        tuple(name for name, _ in attributes), None, table, reading.kind is not Kind.MARK,
+        is_gap=is_gap, reading=reading if reading.is_yes_no else None,
+    )  # fmt: skip
+
+
+def _numeric_scale(scale: Scale, column: Column, data: Table) -> ColumnScale:
+    variable, (distinct, counts) = column.variable, column.distinct()
     kind, reads_class = scale.kind, False
     if scale.cuts is not None:
         cuts = np.array(scale.cuts)
@@ -140,12 +221,17 @@ def _numeric_scale(
     elif len(distinct) < 2:
         kind, cuts = "nominal", distinct
     else:
-        cuts = _discretize(scale, variable, values, distinct, data)
-        reads_class = scale.discretizer == "entropy"
+        if reads_class := scale.discretizer == "entropy":
+            cuts = by_entropy(column.dense(), data)
+        elif scale.discretizer == "equal-width":
+            cuts = equal_width(distinct, scale.n_intervals)
+        else:
+            cuts = equal_frequency(distinct, counts, scale.n_intervals)
+        cuts = np.unique([readable(cut, distinct, variable, kind) for cut in cuts])
     _check_count(variable, len(cuts))
     bins = np.arange(2 * len(cuts) + 1)
     at_cut = bins[1::2]
-    name, labels = _name(variable), [number_text(variable, cut) for cut in cuts]
+    name, labels = _name(variable), [cut_text(variable, cut) for cut in cuts.tolist()]
     below = [(f"{name} < {label}", bins < at) for label, at in zip(labels, at_cut, strict=True)]
     above = _by_value("ordinal", name, labels, at_cut, bins)
     if not len(cuts):
@@ -160,7 +246,11 @@ def _numeric_scale(
         attributes = [side for sides in zip(below, above, strict=True) for side in sides]
     else:
         attributes = _by_value(kind, name, labels, at_cut, bins)
-    return _column_scale(attributes, cuts, bins, reads_class)
+    table = _table(attributes, bins)
+    return ColumnScale(
+        tuple(name for name, _ in attributes), cuts, table, reads_class=reads_class,
+        is_gap=~table.any(axis=0) if kind == "nominal" else None,
+    )  # fmt: skip
 
 
 def _by_value(
@@ -182,44 +272,11 @@ def _by_value(
     ]
 
 
-def _column_scale(
-    attributes: Attributes, cuts: np.ndarray | None, bins: np.ndarray, reads_class: bool = False
-) -> ColumnScale:
+def _table(attributes: Attributes, bins: np.ndarray) -> np.ndarray:
     table = np.zeros((len(attributes), len(bins) + 1), bool)
     for row, (_, holds) in zip(table, attributes, strict=True):
         row[:-1] = holds
-    return ColumnScale(tuple(name for name, _ in attributes), cuts, table, reads_class=reads_class)
-
-
-def _discretize(
-    scale: Scale, variable: Variable, values: np.ndarray, distinct: np.ndarray, data: Table
-) -> np.ndarray:
-    rows = np.isfinite(values)
-    if scale.discretizer == "entropy":
-        if not data.domain.has_discrete_class:
-            raise Refusal("Cut points by entropy need one categorical class.")
-        class_var = data.domain.class_var
-        rows &= ~np.isnan(data.get_column(class_var))
-        if not rows.any():
-            return np.empty(0)
-        classes, discretizer = data.get_column(class_var)[rows], EntropyMDL()
-    else:
-        class_var = classes = None
-        by_frequency = scale.discretizer == "equal-frequency"
-        discretizer = (EqualFreq if by_frequency else EqualWidth)(scale.n_intervals)
-    plain = ContinuousVariable(variable.name)
-    column = Table.from_numpy(Domain([plain], class_var), values[rows, None], classes)
-    points = discretizer(column, plain).compute_value.points
-    return np.unique([_readable(point, distinct, variable.is_time) for point in points])
-
-
-def _readable(cut: float, distinct: np.ndarray, is_time: bool) -> float:
-    """Round a cut as far as the training values allow, so that its name states it exactly."""
-    roundings = [round(cut)] if is_time else []
-    for rounded in roundings + [float(f"{cut:.{digits}g}") for digits in range(4, 17)]:
-        if np.searchsorted(distinct, rounded) == np.searchsorted(distinct, cut):
-            return rounded
-    return cut
+    return table
 
 
 def _name(variable: Variable) -> str:

@@ -1,16 +1,24 @@
 """Conceptual scaling: from a table with any features to a formal context."""
 
 import warnings
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 import numpy as np
-from Orange.data import Table
+from Orange.data import Table, Variable
 from Orange.preprocess import Preprocess
 
+from ..core.limits import LimitError
 from ..core.progress import Callback, stage
-from ..tables.columns import Kind, column_kinds, stored_cells
-from .fitted import FittedScaling
-from .scales import Scale, fit_scale
+from ..tables.columns import Kind, Reading, column_readings, stored_cells
+from ..tables.marks import BLANKS, GAPS, spelling
+from ..tables.misread import warn_if_misread
+from ..tables.text import is_number
+from ..tables.tidy import category_names, with_text_marks
+from .fitted import FittedScaling, check_cells
+from .scales import Column, Scale, fit_scale
+
+_BOOLEAN = Scale("boolean")
+_GLANCE = 200  # cells of a column that its least number of attributes is taken from
 
 
 class Scaling(Preprocess):
@@ -22,12 +30,16 @@ class Scaling(Preprocess):
         A `Scale`, or just its kind, for each named column.
     categorical, numeric
         The scale of the other columns of that type, unless they are Boolean.
+    yes_no_as_one
+        Treat a column of the words yes and no as Boolean. Otherwise it is categorical.
 
     A missing cell, or a category that the training rows lack, has no attribute `column=value`.
 
     >>> len(Scaling()(Table("zoo")).domain.attributes)
     21
     """
+
+    yes_no_as_one = False  # for pickles that lack it
 
     def __init__(
         self,
@@ -36,34 +48,31 @@ class Scaling(Preprocess):
         scales: Mapping[str, Scale | str] | None = None,
         categorical: Scale | str = "nominal",
         numeric: Scale | str = "intervals",
+        yes_no_as_one: bool = False,
     ) -> None:
         self.negations = negations
         self.scales = {name: _as_scale(scale) for name, scale in (scales or {}).items()} or None
         self.categorical = categorical
         self.numeric = numeric
+        self.yes_no_as_one = yes_no_as_one
         _as_scale(categorical), _as_scale(numeric)  # refuse a misspelt kind now, not in a fold
 
     def __call__(self, data: Table) -> Table:
-        return self._fit(data).table(data)
+        return fit_scaling(self, data).table(data)
 
-    def _fit(self, data: Table, callback: Callback | None = None) -> "FittedScaling":
-        features, named = data.domain.attributes, self.scales or {}
-        if strays := [name for name in named if name not in data.domain]:
-            warnings.warn(f"The data has no column to scale named {strays}.", stacklevel=3)
-        defaults = {
-            Kind.CATEGORICAL: _as_scale(self.categorical),
-            Kind.NUMERIC: _as_scale(self.numeric),
-        }
-        report, fitted = stage(callback), []
-        for variable, kind, (rows, values) in zip(
-            features, column_kinds(data), stored_cells(data.X), strict=True
-        ):
-            scale = named.get(variable.name) or defaults.get(kind) or Scale("boolean")
-            if rows is not None and scale.kind not in ("boolean", "omit"):
-                values = np.bincount(rows, values, len(data))
-            fitted.append(fit_scale(scale, variable, kind, values, data, self.negations))
-            report(len(fitted) / len(features))
-        return FittedScaling(data, fitted)
+    def default_scale(self, variable: Variable, reading: Reading) -> Scale:
+        """The scale of a column that has none of its own."""
+        if reading.is_yes_no and (self.yes_no_as_one or not reading.in_words):
+            return _BOOLEAN
+        numeric = _as_scale(self.numeric)
+        # Orange takes a column of a few small numbers for categorical.
+        if reading.kind is Kind.NUMERIC or numeric.kind == "present" and _holds_counts(variable):
+            return numeric
+        return _as_scale(self.categorical)
+
+
+def _holds_counts(variable: Variable) -> bool:
+    return all(is_number(value) or spelling(value) in BLANKS | GAPS for value in variable.values)
 
 
 def _as_scale(scale: Scale | str) -> Scale:
@@ -71,9 +80,68 @@ def _as_scale(scale: Scale | str) -> Scale:
 
 
 def fit_scaling(
-    scaling: Scaling | None, data: Table, callback: Callback | None = None
+    scaling: Scaling | None,
+    data: Table,
+    callback: Callback | None = None,
+    max_attributes: int | None = None,
 ) -> FittedScaling:
-    """Fit `scaling`, or the default one, to `data`."""
+    """Fit `scaling`, or the default one, to `data`. Refuse as soon as the context is too large."""
     if scaling is not None and not isinstance(scaling, Scaling):
         raise TypeError(f"scaling must be a Scaling or None, not {type(scaling).__name__}.")
-    return (scaling or Scaling())._fit(data, callback)
+    scaling, table = scaling or Scaling(), with_text_marks(data)
+    features, named = table.domain.attributes, scaling.scales or {}
+    if strays := [name for name in named if name not in data.domain]:
+        warnings.warn(f"The data has no column to scale named {strays}.", stacklevel=3)
+    readings = column_readings(table)
+    scales = [
+        named.get(variable.name) or scaling.default_scale(variable, reading)
+        for variable, reading in zip(features, readings, strict=True)
+    ]
+
+    def columns() -> Iterator[Column]:
+        for variable, reading, cells in zip(features, readings, stored_cells(table.X), strict=True):
+            yield Column(variable, reading, *cells, len(data))
+
+    fewest = [_fewest(*pair, scaling.negations) for pair in zip(scales, columns(), strict=True)]
+    n_attributes = sum(fewest)
+    _check_size(len(data), n_attributes, max_attributes)
+    warn_if_misread(data, readings)
+    report, fitted = stage(callback), []
+    for scale, column, counted in zip(scales, columns(), fewest, strict=True):
+        fitted.append(fit_scale(scale, column, table, scaling.negations))
+        n_attributes += len(fitted[-1].names) - counted
+        _check_size(len(data), n_attributes, max_attributes)
+        report(len(fitted) / len(features))
+    return FittedScaling(table, fitted)
+
+
+def _fewest(scale: Scale, column: Column, negations: bool) -> int:
+    """A lower bound on a column's attributes, which is quick to find and seldom far off."""
+    if scale.kind in ("boolean", "present"):
+        return 1 + bool(negations)
+    if scale.kind == "omit":
+        return 0
+    if column.variable.is_discrete:
+        return 0 if column.reading.is_yes_no else _fewest_categories(column)
+    if scale.discretizer == "entropy" or column.reading.is_yes_no or scale.kind == "nominal":
+        return 1
+    glance = column.values[:_GLANCE]
+    distinct = set(glance[np.isfinite(glance)].tolist())
+    distinct |= {0.0} if len(column.values) < column.n_rows else set()
+    n_cuts = len(scale.cuts) if scale.cuts else int(len(distinct) > 1)
+    return max(n_cuts + (scale.kind == "intervals"), 1)
+
+
+def _fewest_categories(column: Column) -> int:
+    names, codes = category_names(column.variable), column.values[:_GLANCE]
+    return len({names[int(code)] for code in np.unique(codes[~np.isnan(codes)])} - {None})
+
+
+def _check_size(n_rows: int, n_attributes: int, max_attributes: int | None) -> None:
+    check_cells(n_rows, n_attributes)
+    if max_attributes is not None and n_attributes > max_attributes:
+        raise LimitError(
+            f"This takes at most {max_attributes:,} attributes, and scaling gives "
+            f"{n_attributes:,} or more. Remove rare or unneeded columns, or use the scale "
+            '"present" for quantities.'
+        )

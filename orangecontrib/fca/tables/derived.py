@@ -12,6 +12,7 @@ from Orange.data import DiscreteVariable, Domain, Instance, Table, Variable
 from Orange.data.util import SharedComputeValue
 
 from ..core.limits import Refusal
+from .conversion import Coder, matrix_of, plain_coder
 
 
 class SharedTransform:
@@ -40,10 +41,11 @@ class SharedTransform:
 
     def features_of(self, data: Table) -> Any:
         """The matrix of `data` in the training columns, values remapped by name."""
-        own, given = self.source.attributes, data.domain.attributes
-        if len(own) == len(given) and all(a is b for a, b in zip(own, given, strict=True)):
-            return data.X  # `transform` would make a sparse matrix dense
-        return data.transform(self.source).X
+        return matrix_of(data, self.source.attributes, self.coder)
+
+    def coder(self, index: int) -> Coder | None:
+        """How to read a training column from a table that has other values or another type."""
+        return plain_coder(self.source.attributes[index])
 
     def checked_features_of(self, data: Table) -> Any:
         """As `features_of`, but refuse a table that has nothing to do with the training one."""
@@ -110,9 +112,16 @@ def _cells(data: Table) -> list[Any]:
 class SharedColumn(SharedComputeValue):
     """The `compute_value` of one column of a `SharedTransform`."""
 
+    index: int
+
     def __init__(self, transform: SharedTransform, index: int, variable: Variable = None) -> None:
         super().__init__(transform, variable)
-        self.index = index
+        self.__setstate__({**vars(self), "index": index})
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        if state.get("variable") is None:
+            vars(self).pop("variable", None)  # Rank follows it wherever it exists
 
     def compute(self, data: Table | Instance, shared_data: np.ndarray) -> Any:
         column = shared_data[:, self.index].astype(float)
@@ -141,9 +150,11 @@ def boolean_variables(
 
 def with_features(data: Table, features: Sequence[Variable], matrix: Any) -> Table:
     """A new table with the given features, and the classes, metas, weights and ids of `data`."""
-    table = data.transform(Domain([], data.domain.class_vars, data.domain.metas)).copy()
+    names = {feature.name for feature in features}  # a text column of marks has become a feature
+    metas = [meta for meta in data.domain.metas if not (meta.is_string and meta.name in names)]
+    table = data.transform(Domain([], data.domain.class_vars, metas)).copy()
     table.attributes = deepcopy(data.attributes)
     with table.unlocked_reference():
-        table.domain = Domain(features, data.domain.class_vars, data.domain.metas)
+        table.domain = Domain(features, data.domain.class_vars, metas)
         table.X = matrix if sp.issparse(matrix) else np.require(matrix, float, ["O", "W"])
     return table

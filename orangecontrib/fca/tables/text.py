@@ -1,11 +1,13 @@
 """Numbers, dates and lists as text."""
 
+import re
 from collections.abc import Sequence
 from datetime import datetime, time, timedelta, timezone
 from typing import Any
 
 from Orange.data import Variable
 
+NOT_IN_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _EPOCH = datetime(1970, 1, 1, tzinfo=timezone.utc)
 _LAST_SECOND = 2.5e11  # Python's dates end with the year 9999
 _FIRST_SECOND = -6.2e10
@@ -16,7 +18,7 @@ def number_text(variable: Variable, value: float) -> str:
     if not is_moment or not _FIRST_SECOND < value < _LAST_SECOND:
         return repr(float(value)).removesuffix(".0")
     moment = (_EPOCH + timedelta(seconds=float(value))).astimezone(variable.timezone)
-    if not variable.have_date and 0 <= value < 86400:
+    if not variable.have_date and moment.date() == _EPOCH.date():
         return moment.time().isoformat()
     if not variable.have_time and moment.time() == time():
         return moment.date().isoformat()
@@ -45,3 +47,15 @@ def listing(names: Sequence[Any], limit: int = 5) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def excerpt(text: str) -> str:
+    return repr(text if len(text) <= 40 else text[:40] + "…")
+
+
+def is_number(text: str) -> bool:
+    try:
+        float(text)
+    except ValueError:
+        return False
+    return True

@@ -61,7 +61,6 @@ class OWConceptualScaling(BackgroundWidget):
         gaps = GAPS
 
     class Warning(BackgroundWidget.Warning):
-        no_features = Msg("The data has no features. Check the columns' types and roles in File.")
         no_attributes = Msg("These scales give no attributes.")
         reads_class = Msg(
             "Cut points by entropy have seen the class.\n"
@@ -173,8 +172,7 @@ class OWConceptualScaling(BackgroundWidget):
         self._show_columns()
         self.Information.gaps(result.n_gaps, shown=result.n_gaps > 0)
         self.Warning.reads_class(shown=result.fitted.reads_class)
-        if not result.context.n_attributes:
-            (self.Warning.no_attributes if self._features else self.Warning.no_features)()
+        self.Warning.no_attributes(shown=bool(self._features) and not result.context.n_attributes)
         self.Outputs.data.send(result.table)
         self.Outputs.scaling.send(result.scaling)
 

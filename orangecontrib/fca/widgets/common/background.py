@@ -9,20 +9,26 @@ from Orange.widgets.utils.concurrent import ConcurrentWidgetMixin, TaskState
 from ...core.jit import watch_compiling
 from ...core.limits import Refusal
 from ...core.progress import Callback
+from .svg import ValidSvgMixin
+from .table_check import TableCheckMixin
 
 Job = Callable[[Callback], Any]
 
 
-class BackgroundMixin(ConcurrentWidgetMixin):
+class BackgroundMixin(TableCheckMixin, ValidSvgMixin, ConcurrentWidgetMixin):
     """Runs one job at a time off the GUI thread. The widget declares `Error.failed`.
 
     The job's result goes to `on_done`. If it fails, its message is shown, then `on_failed` runs.
     """
 
+    def __init__(self) -> None:
+        ConcurrentWidgetMixin.__init__(self)
+        TableCheckMixin.__init__(self)
+
     def run_job(self, job: Job) -> None:
         """Cancel the running job and start `job(callback)`, which must not touch the widget."""
         self.Error.failed.clear()
-        self.start(_run, job)
+        self.start(_run, self.after_table_check(job))
 
     def cancel_job(self) -> None:
         """Cancel the running job, and take back the last one's error."""

@@ -13,7 +13,7 @@ from Orange.modelling import KNNLearner as KNNFitter
 from Orange.preprocess import Discretize, PreprocessorList
 
 from orangecontrib.fca import BooleanFactors, FactorExtend, FactorReplace, Scale, Scaling
-from orangecontrib.fca.factors.model import FactorMap
+from orangecontrib.fca.factors.maps import FactorMap
 from tests.small_tables import categorical_table, numeric_table
 from tools.tic_tac_toe import tic_tac_toe
 

@@ -2,38 +2,20 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Any
 
 import numpy as np
-from Orange.data import Domain, Table, Variable
+from Orange.data import DiscreteVariable, Domain, StringVariable, Table, Variable
 
 from ..core import bitset
-from ..core.context import Context, as_context
-from ..core.factorization.search import Factorization
+from ..core.context import Context
+from ..core.factorization.result import Factorization, TolerantFactorization
 from ..core.limits import Refusal
 from ..scaling.fitted import FittedScaling, table_matrix
 from ..scaling.packed import class_extents, describe_sets
-from ..tables.derived import SharedTransform, boolean_variables, with_features
+from ..tables.derived import boolean_variables, with_features
 from ..tables.results import class_columns, result_table, unique_names
-from ..tables.text import joined
-
-NAME_LENGTH = 48  # of the attributes in a factor's name: about what a tree's node can show
-
-
-class FactorMap(SharedTransform):
-    """The map g from raw rows. It holds no extents, so saved models stay small."""
-
-    def __init__(self, scaling: FittedScaling, intents: np.ndarray) -> None:
-        super().__init__(scaling.source.attributes, scaling.digest, intents)
-        self.scaling = scaling
-        self.intents = intents
-
-    def context_of_features(self, features: Any) -> Context:
-        scaled = self.scaling.context_of_features(features)
-        return Context(scaled.extents_of(self.intents), scaled.n_objects)
-
-    def compute(self, features: Any) -> np.ndarray:
-        return self.context_of_features(features).to_array()
+from .maps import FactorMap, ReconstructionMap, TolerantMap
+from .names import factor_names
 
 
 class FactorModel:
@@ -90,12 +72,47 @@ class FactorModel:
         return np.cumsum(self._factors.new_coverage) / max(self.n_ones, 1)
 
     @property
+    def approximate(self) -> bool:
+        """Whether the factors are tolerant: their rectangles may hold zeros, unlike concepts'."""
+        return self._factors.approximate
+
+    @property
+    def fullness(self) -> np.ndarray:
+        """The share of ones among the known training cells of each factor's rectangle."""
+        return self._factors.fullness
+
+    @property
+    def n_added(self) -> int:
+        """The known training zeros that a factor covers."""
+        return self._factors.n_added
+
+    @property
+    def n_unexplained(self) -> int:
+        """The training ones that no factor covers."""
+        return self._factors.n_unexplained
+
+    @property
+    def error(self) -> float:
+        """The share of the training cells that A ∘ B gets wrong. Tolerant factors skip gaps."""
+        return self._factors.n_wrong / max(self._factors.n_counted, 1)
+
+    @property
+    def error_curve(self) -> np.ndarray:
+        """That share with 0, 1, ... factors. A tolerant search goes a little beyond its result."""
+        return self._factors.error_curve
+
+    @property
+    def at_limit(self) -> bool:
+        """Whether a tolerant search chose the most factors that it was allowed."""
+        return isinstance(self._factors, TolerantFactorization) and self._factors.at_limit
+
+    @property
     def reads_class(self) -> bool:
         """Whether the class had a say. If so, do not cross-validate the training rows' factors."""
         return self._reads_class
 
     def count_gaps(self, data: Table) -> int:
-        """The number of missing cells, which have none of their column's attributes."""
+        """The number of missing cells."""
         return self._scaling.count_gaps(data)
 
     def __call__(self, data: Table) -> Table:
@@ -108,13 +125,19 @@ class FactorModel:
         if not all(variable in factors.domain for variable in self._variables):
             raise Refusal("The table lacks some of this model's factors.")
         values = factors.transform(Domain(self._variables)).X
-        attributes = as_context(self._factors.inverse_transform(values))
-        matrix = table_matrix(attributes, self._scaling.sparse)
+        matrix = table_matrix(self._factors.product(values), self._scaling.sparse)
         return with_features(factors, self._scaling.variables, matrix)
+
+    def reconstruct(self, data: Table) -> Table:
+        """A ∘ B: each row with the attributes of its factors. Its domain does that to new rows."""
+        rebuilding = self._reconstruction_map
+        context = rebuilding.context_of_features(rebuilding.checked_features_of(data))
+        matrix = table_matrix(context, self._scaling.sparse)
+        return with_features(data, self._reconstructed_variables, matrix)
 
     def describe(self, data: Table) -> Table:
         """A row for each factor: its intent, its scores in training, and its rows in `data`."""
-        extents = self._map.context_of_features(self._map.features_of(data))
+        extents = self._map.context_of_features(self._map.checked_features_of(data))
         factors, intents = self._factors, self.intents
         columns = [
             ("Rows", extents.supports, 0),
@@ -122,13 +145,30 @@ class FactorModel:
             ("New coverage", factors.new_coverage, 0),
             ("Cumulative coverage", self.cumulative_coverage, 3),
             ("Decision ability", factors.decision_ability, 3),
+            *([("Fullness", factors.fullness, 3)] if self.approximate else []),
             *class_columns(data, bitset.overlaps(extents.columns, class_extents(data))),
         ]
-        labels = [f"F{number}" for number in range(1, len(self) + 1)]
+        labels = self._labels()
         texts = {"Factor": labels, "Intent": [", ".join(intent) for intent in intents]}
         table = result_table("Factors", columns, texts)
         table.attributes["intents"] = dict(zip(labels, intents, strict=True))
+        if self.approximate:
+            table.attributes["approximate"] = True
         return table
+
+    def attribute_table(self) -> Table:
+        """B as a table: a row for each factor, and a 0/1 feature for each attribute."""
+        names, sparse = self._scaling.attribute_names, self._scaling.sparse
+        features = [DiscreteVariable(name, ("0", "1"), sparse=sparse) for name in names]
+        domain = Domain(features, None, [StringVariable(*unique_names(["Factor"], names))])
+        matrix = table_matrix(Context.from_rows(self._factors._intents, len(names)), sparse)
+        labels = np.array(self._labels(), object).reshape(-1, 1)
+        table = Table.from_numpy(domain, matrix.astype(float), metas=labels)
+        table.name = "Factor Attributes"
+        return table
+
+    def _labels(self) -> list[str]:
+        return [f"F{number}" for number in range(1, len(self) + 1)]
 
     def cut(self, coverage: float = 1.0, max_factors: int | None = None) -> "FactorModel":
         """The first factors, as the search would have found them with these options."""
@@ -148,21 +188,24 @@ class FactorModel:
 
     @cached_property
     def _map(self) -> FactorMap:
-        return FactorMap(self._scaling, self._factors._intents)
+        kind = TolerantMap if self.approximate else FactorMap
+        return kind(self._scaling, self._factors._intents)
 
     @cached_property
     def _variables(self) -> list[Variable]:
         intents = self.intents
-        names = [f"F{number}: {_abridged(intent)}" for number, intent in enumerate(intents, 1)]
+        names = factor_names(intents)
         taken = [variable.name for variable in (*self._domain.variables, *self._domain.metas)]
         variables = boolean_variables(self._map, unique_names(names, taken), self._scaling.sparse)
         for variable, intent in zip(variables, intents, strict=True):
             variable.attributes["intent"] = ", ".join(intent)
         return variables
 
+    @cached_property
+    def _reconstruction_map(self) -> ReconstructionMap:
+        return ReconstructionMap(self._map)
 
-def _abridged(intent: Sequence[str]) -> str:
-    lengths = np.cumsum([len(name) + 2 for name in intent])
-    shown = max(int(np.searchsorted(lengths, NAME_LENGTH + 2, "right")), 1)
-    # Tree Viewer reads a name as HTML and would swallow what follows "<", so use its look-alike.
-    return joined(intent, shown).replace("<", "\N{MODIFIER LETTER LEFT ARROWHEAD}")
+    @cached_property
+    def _reconstructed_variables(self) -> list[Variable]:
+        names, sparse = self._scaling.attribute_names, self._scaling.sparse
+        return boolean_variables(self._reconstruction_map, names, sparse)

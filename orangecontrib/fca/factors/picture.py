@@ -6,6 +6,7 @@ import numpy as np
 from Orange.data import Table
 
 from ..core import bitset
+from .maps import known_of_features
 from .model import FactorModel
 
 MAX_SIDE = 1_000  # more rows or attributes than a screen has pixels for
@@ -15,24 +16,38 @@ MAX_SIDE = 1_000  # more rows or attributes than a screen has pixels for
 class MatrixPicture:
     ones: np.ndarray  # attributes by objects
     covered: np.ndarray
+    known: np.ndarray
     extents: np.ndarray  # factors by objects
     intents: np.ndarray  # factors by attributes
     attribute_names: list[str]
     caption: str
+
+    @property
+    def added(self) -> np.ndarray:
+        return self.covered & self.known & ~self.ones
+
+    @property
+    def unexplained(self) -> np.ndarray:
+        return self.ones & ~self.covered
 
 
 def matrix_picture(model: FactorModel, data: Table) -> MatrixPicture:
     """Evenly spaced rows and attributes of the scaled `data`, if there are too many to show."""
     names = model.attribute_names
     objects, attributes = _spread(len(data)), _spread(len(names))
-    context = model._scaling.context(data[objects])
-    extents = bitset.unpack(context.extents_of(model._factors._intents), len(objects))
+    scaling = model._scaling
+    features = scaling.features_of(data[objects])
+    extents = model._map.context_of_features(features).to_array().T
     intents = model.factor_attributes[:, attributes]
     covered = intents.T.astype(np.float32) @ extents.astype(np.float32) > 0
     caption = _part(len(objects), len(data), "rows")
     caption += " by " + _part(len(attributes), len(names), "attributes")
-    ones = context.to_array().T[attributes]
-    return MatrixPicture(ones, covered, extents, intents, [names[a] for a in attributes], caption)
+    ones, known = (
+        bitset.unpack(context.columns[attributes], len(objects))
+        for context in (scaling.context_of_features(features), known_of_features(scaling, features))
+    )
+    shown = [names[attribute] for attribute in attributes]
+    return MatrixPicture(ones, covered, known, extents, intents, shown, caption)
 
 
 def _spread(count: int) -> np.ndarray:

@@ -7,9 +7,11 @@ import numpy as np
 from Orange.data import Table
 from Orange.util import Reprable
 
-from ..core.factorization.search import check_options, factorize
+from ..core.factorization.options import check_options
+from ..core.factorization.search import factorize
 from ..core.progress import Callback, stage
 from ..scaling.settings import Scaling, fit_scaling
+from .maps import known_of_features
 from .model import FactorModel
 
 SUGGESTED_COUNT = 50  # of factors to extend by; chosen by benchmarks/defaults.py
@@ -20,7 +22,8 @@ class BooleanFactors(Reprable):
 
     algorithm
         "grecond" grows one good concept a round; "grecon" takes the best of all concepts;
-        "fewest" looks for the smallest exact cover.
+        "fewest" looks for the smallest exact cover. "tolerant" is for noisy data: its factors may
+        cover zeros and miss ones, and it looks for those that get the fewest known cells wrong.
     cover_weight
         The paper's w. At 1 a concept scores for the ones that it covers; at 0, for how well it
         tells the classes apart. Below 1 it needs a categorical class.
@@ -28,11 +31,16 @@ class BooleanFactors(Reprable):
         Stop at this share of the ones, or at this many factors, whichever comes first.
     scaling
         How the features become Boolean attributes; by default, `Scaling()`.
+    n_factors, seed
+        For "tolerant". If `n_factors` is None, it chooses the number, up to `max_factors` or 64.
 
     >>> model = BooleanFactors(max_factors=5)(Table("zoo"))
     >>> model.object_factors.shape, model.factor_attributes.shape
     ((101, 5), (5, 21))
     """
+
+    n_factors: int | None = None  # for saved settings that lack these
+    seed = 0
 
     def __init__(
         self,
@@ -41,24 +49,32 @@ class BooleanFactors(Reprable):
         coverage: float = 1.0,
         max_factors: int | None = None,
         scaling: Scaling | None = None,
+        n_factors: int | None = None,
+        seed: int = 0,
     ) -> None:
-        check_options(algorithm, cover_weight, coverage, max_factors)
+        check_options(algorithm, cover_weight, coverage, max_factors, n_factors, seed)
         self.algorithm = algorithm
         self.cover_weight = cover_weight
         self.coverage = coverage
         self.max_factors = max_factors
         self.scaling = scaling
+        self.n_factors = n_factors
+        self.seed = seed
 
     def __call__(self, data: Table, callback: Callback | None = None) -> FactorModel:
         scaling = fit_scaling(self.scaling, data, stage(callback, 0, 0.05))
+        features = scaling.features_of(data)
         factorization = factorize(
-            scaling.context(data, stage(callback, 0.05, 0.1)),
+            scaling.context_of_features(features, stage(callback, 0.05, 0.1)),
             self.algorithm,
             classes=class_column(data),
             cover_weight=self.cover_weight,
             coverage=self.coverage,
             max_factors=self.max_factors,
             callback=stage(callback, 0.1, 1),
+            n_factors=self.n_factors,
+            known=known_of_features(scaling, features) if self.algorithm == "tolerant" else None,
+            seed=self.seed,
         )
         reads_class = self.cover_weight < 1 or scaling.reads_class
         return FactorModel(data.domain, scaling, factorization, reads_class)

@@ -1,3 +1,4 @@
+from pathlib import Path
 from unittest.mock import patch
 
 import numpy as np
@@ -5,7 +6,7 @@ from AnyQt.QtCore import QItemSelectionModel, Qt
 from Orange.data import Table
 from Orange.widgets.tests.base import WidgetTest
 
-from orangecontrib.fca import BooleanFactors, Scaling
+from orangecontrib.fca import BooleanFactors, Scaling, workflows
 from orangecontrib.fca.factors import curve
 from orangecontrib.fca.widgets.owbooleanfactors import OWBooleanFactors
 from tests.widgets.driving import WAIT
@@ -90,3 +91,58 @@ class TestOWBooleanFactors(WidgetTest):
         self.send_signal(self.widget.Inputs.data, Table("heart_disease"), wait=WAIT)
         self.output("factors")
         assert "Missing cells: 6." in str(self.widget.Information.gaps)
+
+    def test_the_two_matrices_give_back_the_data(self):
+        restored = self.output("reconstruction")
+        np.testing.assert_array_equal(restored.X, Scaling()(self.zoo).X)
+        product = self.output("transformed_data").X @ self.output("factor_attributes").X > 0
+        np.testing.assert_array_equal(restored.X, product)
+
+    def test_many_factors_blame_the_weight_only_if_it_is_low(self):
+        self.output("factors")
+        assert "low cover weight" not in str(self.widget.Information.many_factors)
+        self.widget.controls.cover_weight.setValue(0)
+        self.output("factors")
+        assert "low cover weight" in str(self.widget.Information.many_factors)
+
+    def test_a_proven_cover_says_so(self):
+        self.widget.algorithm_combo.setCurrentText("Fewest factors")
+        self.send_signal(self.widget.Inputs.data, Table("titanic"), wait=WAIT)
+        self.output("factors")
+        assert "Proven smallest" in self.widget.summary.text()
+
+    def test_from_a_long_tail_to_tolerant_factors(self):
+        widget, data = self.widget, Table(str(Path(workflows.__file__).with_name("symptoms.csv")))
+        self.send_signal(widget.Inputs.data, data, wait=WAIT)
+        self.output("factors")
+        assert widget.Information.long_tail.is_shown()
+        widget.controls.cover_weight.setValue(0.5)  # it is for the other searches
+        widget.algorithm_combo.setCurrentText("Tolerant of noise")
+        assert len(self.output("factors")) == widget.plots.cut.value() == 4
+        assert list(widget.Information.active) == [widget.Information.skipped_gaps]
+        assert "Fullness" in widget.list.report_rows()[0]
+        expected = BooleanFactors("tolerant")(data).reconstruct(data)
+        np.testing.assert_array_equal(self.output("reconstruction").X, expected.X)
+
+        widget.plots.cut.setValue(2.2)
+        widget.plots.cut.sigDragged.emit(widget.plots.cut)
+        assert len(self.output("factors")) == self.output("factorizer").n_factors == 2
+        assert widget.plots.choice.getData()[0].tolist() == [4]
+        settings = widget.settingsHandler.pack_data(widget)
+        restored = self.create_widget(OWBooleanFactors, stored_settings=settings)
+        self.send_signal(restored.Inputs.data, data, widget=restored, wait=WAIT)
+        np.testing.assert_array_equal(
+            self.output("transformed_data", restored).X, self.output("factorizer")(data)(data).X
+        )
+        widget.number_buttons["automatic"].click()
+        assert len(self.output("factors")) == 4
+        widget.send_report()
+
+    def test_noise_has_no_tolerant_factors(self):
+        self.widget.algorithm_combo.setCurrentText("Tolerant of noise")
+        noise = Table.from_numpy(None, 1.0 * (np.random.default_rng(0).random((200, 12)) < 0.3))
+        self.send_signal(self.widget.Inputs.data, noise, wait=WAIT)
+        assert len(self.output("factors")) == 0
+        assert "noise" in str(self.widget.Warning.no_ones)
+        self.widget.controls.n_factors.setValue(2)
+        assert len(self.output("factors")) == 2

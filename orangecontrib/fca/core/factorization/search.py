@@ -1,7 +1,5 @@
-"""Boolean matrix factorization by formal concepts: I = A ∘ B."""
+"""Boolean matrix factorization by formal concepts, I = A ∘ B, or with few wrong cells."""
 
-from dataclasses import dataclass, replace
-from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -12,70 +10,17 @@ from ..concepts.finding import concept_cap
 from ..context import Context, as_context
 from ..limits import LimitError, Refusal
 from ..progress import Callback, stage
+from .cells import Cells, as_cells, count_inside, product
 from .fewest import fewest
 from .grecon import grecon
 from .grecond import grecond
+from .options import check_options, ones_to_cover
+from .result import Factorization, TolerantFactorization
 from .score import Cover
+from .tolerant import Found, tolerant
 
-ALGORITHMS = ("grecond", "grecon", "fewest")
 MAX_FACTORS = 20_000
 MAX_EXTENT_BYTES = 2**29  # lowers that limit beyond 214,000 rows
-
-
-@dataclass(frozen=True, eq=False)
-class Factorization:
-    """Factors in the order in which they were chosen."""
-
-    new_coverage: np.ndarray  # the ones that each factor is the first to cover
-    decision_ability: np.ndarray  # NaN without classes
-    n_ones: int
-    lower_bound: int | None  # no exact cover has fewer factors; known for "fewest"
-    _extents: np.ndarray
-    _intents: np.ndarray
-    _shape: tuple[int, int]
-
-    def __len__(self) -> int:
-        return len(self.new_coverage)
-
-    @property
-    def object_factors(self) -> np.ndarray:
-        """A: objects by factors. Its columns are the extents."""
-        return bitset.unpack(self._extents, self._shape[0]).T
-
-    @property
-    def factor_attributes(self) -> np.ndarray:
-        """B: factors by attributes. Its rows are the intents."""
-        return bitset.unpack(self._intents, self._shape[1])
-
-    @property
-    def coverage(self) -> float:
-        """The share of the ones that the factors cover."""
-        return float(self.new_coverage.sum() / self.n_ones) if self.n_ones else 1.0
-
-    def transform(self, matrix: Any) -> np.ndarray:
-        """The map g: a row has a factor when it has every attribute of its intent."""
-        context = _with_columns(matrix, self._shape[1], "attributes")
-        return bitset.unpack(context.extents_of(self._intents), context.n_objects).T
-
-    def inverse_transform(self, factors: Any) -> np.ndarray:
-        """The map h: a row has the attributes of all its factors."""
-        rows = _with_columns(factors, len(self), "factors").rows
-        everything = bitset.full_set(self._shape[1])
-        lacking = bitset.intersections(rows, ~self._intents & everything, everything)
-        return ~bitset.unpack(lacking, self._shape[1])
-
-    def cut(self, coverage: float = 1.0, max_factors: int | None = None) -> "Factorization":
-        """The first factors, as `factorize` would have found them with these options."""
-        check_options(coverage=coverage, max_factors=max_factors)
-        needed = np.searchsorted(np.cumsum(self.new_coverage), _target(coverage, self.n_ones)) + 1
-        first = slice(min(needed, max_factors or needed))
-        return replace(
-            self,
-            new_coverage=self.new_coverage[first],
-            decision_ability=self.decision_ability[first],
-            _extents=self._extents[first],
-            _intents=self._intents[first],
-        )
 
 
 def factorize(
@@ -87,6 +32,9 @@ def factorize(
     coverage: float = 1.0,
     max_factors: int | None = None,
     callback: Callback | None = None,
+    n_factors: int | None = None,
+    known: Any = None,
+    seed: int = 0,
 ) -> Factorization:
     """Choose concepts until they cover a share `coverage` of the ones, or number `max_factors`.
 
@@ -95,14 +43,36 @@ def factorize(
     "grecond" grows a good concept each round, and "grecon" takes the best of all. "fewest" looks
     for the smallest exact cover, and uses the score only to order it.
 
+    "tolerant" looks for `n_factors` rectangles that get the fewest cells wrong, be they ones or
+    zeros. Without `n_factors` it chooses the number, up to `max_factors`. Only it uses `seed`.
+    `known` is False at the gaps: "tolerant" does not count them, and the others do not cover them.
+
     >>> factorize([[1, 1, 0], [1, 1, 1], [0, 0, 1]]).factor_attributes.astype(int).tolist()
     [[1, 1, 0], [0, 0, 1]]
+    >>> one = factorize([[1, 1, 1], [1, 0, 1], [1, 1, 1], [0, 0, 0]], "tolerant", n_factors=1)
+    >>> one.factor_attributes.astype(int).tolist(), one.n_wrong
+    ([[1, 1, 1]], 1)
     """
-    check_options(algorithm, cover_weight, coverage, max_factors)
-    context = as_context(matrix)
+    check_options(algorithm, cover_weight, coverage, max_factors, n_factors, seed)
+    context = as_context(matrix) if known is None else (cells := as_cells(matrix, known)).ones
     cover = Cover(context, _checked_classes(classes, context, cover_weight), cover_weight)
+    if algorithm != "tolerant":
+        return _cover_from_below(cover, algorithm, coverage, max_factors, callback)
+    cells = as_cells(context) if known is None else cells
+    found = tolerant(cells, n_factors, max_factors, seed, stage(callback))
+    return _describe_tolerant(cells, cover, found)
+
+
+def _cover_from_below(
+    cover: Cover,
+    algorithm: str,
+    coverage: float,
+    max_factors: int | None,
+    callback: Callback | None,
+) -> Factorization:
+    context = cover.context
     n_ones, lower_bound = cover.n_left, None
-    target = max(_target(coverage, n_ones), 1)
+    target = max(ones_to_cover(coverage, n_ones), 1)
     report = stage(callback, 0 if algorithm == "grecond" else 0.5)
     extents: list[np.ndarray] = []
     intents: list[np.ndarray] = []
@@ -144,24 +114,28 @@ def factorize(
     )
 
 
-def check_options(
-    algorithm: str = "grecond",
-    cover_weight: float = 1.0,
-    coverage: float = 1.0,
-    max_factors: int | None = None,
-) -> None:
-    if algorithm not in ALGORITHMS:
-        raise Refusal(f"Unknown algorithm {algorithm!r}. Choose from {', '.join(ALGORITHMS)}.")
-    if not 0 <= cover_weight <= 1:
-        raise Refusal(f"cover_weight must be from 0 to 1, not {cover_weight}.")
-    if not 0 < coverage <= 1:
-        raise Refusal(f"coverage is a share above 0 and at most 1, not {coverage}.")
-    if max_factors is not None and not (isinstance(max_factors, Integral) and max_factors >= 1):
-        raise Refusal(f"max_factors must be None or a whole number from 1, not {max_factors}.")
-
-
-def _target(coverage: float, n_ones: int) -> int:
-    return int(np.ceil(round(coverage * n_ones, 6)))  # 0.07 * 100 is a little over 7
+def _describe_tolerant(cells: Cells, cover: Cover, found: Found) -> TolerantFactorization:
+    ones, known = cells
+    extents, intents, shape = found.extents, found.intents, (ones.n_objects, ones.n_attributes)
+    n_ones, n_known = count_inside(cells, extents, intents)
+    gains = np.array(
+        [cover.take(*factor) for factor in zip(extents, intents, strict=True)], np.int64
+    )
+    n_covered = bitset.sizes(product(extents, intents, shape).columns & known.columns).sum()
+    return TolerantFactorization(
+        gains,
+        cover.decision_abilities(extents),
+        int(ones.supports.sum()),
+        None,
+        extents,
+        intents,
+        shape,
+        int(known.supports.sum()),
+        found.error_curve,
+        found.at_limit,
+        n_ones / n_known,
+        int(n_covered - gains.sum()),
+    )
 
 
 def _checked_classes(classes: Any, context: Context, cover_weight: float) -> np.ndarray | None:
@@ -188,10 +162,3 @@ def _all_concepts(context: Context, callback: Callback) -> tuple[np.ndarray, np.
         raise LimitError(
             f"GreCon needs all concepts, and there are more than {cap:,}. Use GreConD."
         ) from None
-
-
-def _with_columns(matrix: Any, n_columns: int, what: str) -> Context:
-    context = as_context(matrix)
-    if context.n_attributes != n_columns:
-        raise Refusal(f"Expected a column for each of {n_columns} {what}.")
-    return context

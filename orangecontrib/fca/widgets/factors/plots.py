@@ -1,4 +1,4 @@
-"""The coverage curve with its cut, and the matrix with factors' rectangles on it."""
+"""The curve of coverage or errors with its cut, and the matrix with factors' rectangles on it."""
 
 from collections.abc import Sequence
 from itertools import cycle
@@ -17,6 +17,7 @@ from ..common.text import plain_tooltip
 
 # Unlike Orange's first class colours, which the list beside the picture uses.
 _COLORS = ((27, 158, 119), (217, 95, 2), (117, 112, 179), (231, 41, 138), (230, 171, 2))
+_ADDED, _UNEXPLAINED = (70, 150, 220), (225, 70, 60)
 _LABEL_WIDTH = 170  # pixels for an attribute's name
 _ORDERING_FACTORS = 16  # later ones hardly move a row
 
@@ -32,12 +33,14 @@ class FactorPlots(PlotsView):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         self._curve_plot = self.add_plot(0, _CountAxis)
-        self._curve_plot.setLabels(bottom="Factors", left="Ones covered (%)")
         self._curve = self._curve_plot.plot(antialias=True)
         self.cut = pg.InfiniteLine(movable=True)
         self.cut.setCursor(Qt.SizeHorCursor)
         self.cut.sigDragged.connect(self._on_dragged)
         self._curve_plot.addItem(self.cut)
+        self.choice = pg.PlotDataItem(symbol="o", symbolPen=None, symbolBrush=_COLORS[1])
+        self.choice.setSymbolSize(13)
+        self._curve_plot.addItem(self.choice)
         self._matrix_plot = self.add_plot(1, _CountAxis)
         self._matrix_plot.invertY()
         self._matrix_plot.getAxis("bottom").setTicks([])
@@ -56,16 +59,28 @@ class FactorPlots(PlotsView):
         return QSize(760, 400)
 
     def clear(self) -> None:
-        self.show_curve(np.empty(0), 0)
+        self.show_coverage(np.empty(0), 0)
         self.show_matrix(None, ())
 
-    def show_curve(self, cumulative: np.ndarray, cut: int) -> None:
+    def show_coverage(self, cumulative: np.ndarray, cut: int) -> None:
         """`cumulative` holds the share covered after each factor."""
-        n_factors = len(cumulative)
-        self._curve.setData(np.arange(n_factors + 1), 100 * np.append(0, cumulative))
-        self._curve_plot.setRange(xRange=(0, max(n_factors, 1)), yRange=(0, 100), padding=0.04)
+        self._curve_plot.setLabels(bottom="Factors", left="Ones covered (%)")
+        self.choice.setData([], [])
+        self._show_curve(100 * np.append(0, cumulative), 100, cut)
+
+    def show_errors(self, errors: np.ndarray, cut: int, choice: int) -> None:
+        """`errors` holds the share of wrong cells with 0, 1, ... factors."""
+        key = _key(_COLORS[1], f"automatic: {choice}", "●")
+        self._curve_plot.setLabels(bottom=f"Factors &nbsp; {key}", left="Wrong cells (%)")
+        self.choice.setData([choice], [100 * errors[choice]])
+        self._show_curve(100 * errors, 100 * errors[0] or 1, cut)
+
+    def _show_curve(self, percents: np.ndarray, top: float, cut: int) -> None:
+        n_factors = len(percents) - 1
+        self._curve.setData(np.arange(n_factors + 1), percents)
+        self._curve_plot.setRange(xRange=(0, max(n_factors, 1)), yRange=(0, top), padding=0.04)
         self.cut.setVisible(n_factors > 0)
-        self.cut.setBounds((1, max(n_factors, 1)))
+        self.cut.setBounds((min(cut, 1), max(n_factors, 1)))
         if not self.cut.moving:
             self.cut.setValue(cut)
 
@@ -91,18 +106,10 @@ class FactorPlots(PlotsView):
         base, text = (
             np.array(role.color().getRgb()[:3]) for role in (palette.base(), palette.text())
         )
-        ink = picture.ones * 0.15 + picture.covered * (0.2 if selected else 0.45)
-        pixels = base + ink[..., None] * (text - base)
-        colors = dict(zip(selected, cycle(_COLORS)))
-        for factor, color in reversed(colors.items()):
-            pixels[np.ix_(picture.intents[factor], picture.extents[factor])] = color
+        pixels, keys = _paint(picture, selected, base, text)
         self._image.setImage(pixels[np.ix_(attributes, objects)].astype(np.uint8), levels=(0, 255))
         self._matrix_plot.setRange(QRectF(0, 0, len(objects), len(attributes)), padding=0)
-        key = [
-            f'<span style="color: {QColor(*colors[factor]).name()}">■</span> F{factor + 1}'
-            for factor in selected[: len(_COLORS)]
-        ]
-        self._matrix_plot.setLabel("bottom", " &nbsp; ".join([picture.caption, *key]))
+        self._matrix_plot.setLabel("bottom", picture.caption + "<br>" + " &nbsp; ".join(keys))
         self._names = [picture.attribute_names[attribute] for attribute in attributes]
         self._label_attributes()
 
@@ -120,7 +127,7 @@ class FactorPlots(PlotsView):
         axis.setWidth(max(map(metrics.horizontalAdvance, names)) + 12 if fits else 24)
 
     def _on_dragged(self) -> None:
-        self.cut.setValue(round(self.cut.value()))
+        self.cut.setValue(max(round(self.cut.value()), 1))
         self.cut_moved.emit(int(self.cut.value()))
 
     def viewportEvent(self, event: Any) -> bool:
@@ -136,6 +143,37 @@ class FactorPlots(PlotsView):
         super().changeEvent(event)
         if event.type() == QEvent.PaletteChange and hasattr(self, "_names"):
             self._draw()
+
+
+def _paint(
+    picture: MatrixPicture, selected: Sequence[int], base: np.ndarray, text: np.ndarray
+) -> tuple[np.ndarray, list[str]]:
+    """The pixels and their key. Colour goes to the selected factors, or else to the wrong cells."""
+    explained = picture.ones & picture.covered
+    pixels = base + (0.15 * picture.ones + 0.2 * explained)[..., None] * (text - base)
+    if selected:
+        colors = dict(zip(selected, cycle(_COLORS)))
+        for factor, color in reversed(colors.items()):
+            inside = np.ix_(picture.intents[factor], picture.extents[factor])
+            pixels[inside] = np.where(
+                picture.ones[inside][..., None], color, (color + 3 * base) / 4
+            )
+        return pixels, [_key(colors[f], f"F{f + 1}") for f in selected[: len(_COLORS)]]
+    keys = []
+    for cells, shade, name in (
+        (explained, base + 0.6 * (text - base), "explained"),
+        (picture.added, _ADDED, "added"),
+        (picture.unexplained, _UNEXPLAINED, "unexplained"),
+        (picture.covered & ~picture.known, base + 0.25 * (text - base), "gap filled"),
+    ):
+        if cells.any():
+            pixels[cells] = shade
+            keys.append(_key(shade, name))
+    return pixels, keys
+
+
+def _key(color: Any, name: str, sign: str = "■") -> str:
+    return f'<span style="color: {QColor(*map(int, color)).name()}">{sign}</span> {name}'
 
 
 def _gathering_order(memberships: np.ndarray) -> np.ndarray:

@@ -1,0 +1,66 @@
+"""Raw rows to factors, and on to their reconstruction. They hold no extents, so they are small."""
+
+from typing import Any
+
+import numpy as np
+
+from ..core import bitset
+from ..core.context import Context
+from ..core.factorization.assignment import assign_rows
+from ..core.factorization.cells import Cells, product
+from ..scaling.fitted import FittedScaling
+from ..tables.columns import stored_cells
+from ..tables.derived import SharedTransform
+
+
+def known_of_features(scaling: FittedScaling, features: Any) -> Context:
+    n_objects = features.shape[0]
+    columns = np.empty((len(scaling.attribute_names), bitset.word_count(n_objects)), np.uint64)
+    start = 0
+    for scale, (rows, values) in zip(scaling.scales, stored_cells(features), strict=True):
+        is_known = np.ones(n_objects, bool)
+        is_known[slice(None) if rows is None else rows] = ~(np.isnan(values) & scale.has_gaps)
+        columns[start : start + len(scale.names)] = bitset.pack(is_known)
+        start += len(scale.names)
+    return Context(columns, n_objects)
+
+
+class FactorMap(SharedTransform):
+    """The map g: a row has a factor when it has all of its intent."""
+
+    def __init__(self, scaling: FittedScaling, intents: np.ndarray) -> None:
+        super().__init__(scaling.source.attributes, scaling.digest, intents)
+        self.scaling = scaling
+        self.intents = intents
+
+    def context_of_features(self, features: Any) -> Context:
+        scaled = self.scaling.context_of_features(features)
+        return Context(scaled.extents_of(self.intents), scaled.n_objects)
+
+    def compute(self, features: Any) -> np.ndarray:
+        return self.context_of_features(features).to_array()
+
+
+class TolerantMap(FactorMap):
+    """The map g: a row has the factors that together get the fewest of its known cells wrong."""
+
+    def context_of_features(self, features: Any) -> Context:
+        scaling = self.scaling
+        cells = Cells(scaling.context_of_features(features), known_of_features(scaling, features))
+        return Context(assign_rows(cells, self.intents), cells.ones.n_objects)
+
+
+class ReconstructionMap(SharedTransform):
+    """The map h after g: a row has the attributes of all its factors."""
+
+    def __init__(self, factors: FactorMap) -> None:
+        super().__init__(factors.source.attributes, type(factors).__name__, factors.digest)
+        self.factors = factors
+
+    def context_of_features(self, features: Any) -> Context:
+        extents = self.factors.context_of_features(features)
+        shape = extents.n_objects, len(self.factors.scaling.attribute_names)
+        return product(extents.columns, self.factors.intents, shape)
+
+    def compute(self, features: Any) -> np.ndarray:
+        return self.context_of_features(features).to_array()

@@ -16,6 +16,7 @@ PREPROCESSORS = {
     "Extend": fca.FactorExtend(fca.BooleanFactors("grecon")),
     "Replace": fca.FactorReplace(fca.BooleanFactors("fewest")),
     "Replace by class": fca.FactorReplace(fca.BooleanFactors(cover_weight=0.5)),
+    "Replace, tolerant": fca.FactorReplace(fca.BooleanFactors("tolerant", n_factors=2)),
     "MFImputer": fca.MFImputer(search=False),  # the widgets' suite runs the search
     "paper's MFImputer": fca.MFImputer(method="paper"),
 }
@@ -31,6 +32,7 @@ SCALING = ("Scaling", "Extend", "Replace", "Replace by class", "lattice", "impli
 NO_CLASS = ("no class", "numeric class", "several classes", "only unknown classes", "no rows")
 REFUSALS = {
     **{(name, "10,000 categories"): "'id' has 10,000" for name in SCALING},
+    ("Replace, tolerant", "10,000 categories"): "'id' has 10,000",
     ("paper's MFImputer", "huge values"): "too large",
     ("scores", "no rows"): "no rows",
     ("scores", "no features"): "no features",

@@ -5,8 +5,10 @@ import pytest
 from Orange.canvas.config import Config
 from orangecanvas.application.examples import workflows
 
+from orangecontrib.fca import ConceptLattice
 from orangecontrib.fca import workflows as package
 from tests.canvas import open_workflow
+from tools.symptoms import PATTERNS, symptoms_csv
 from tools.tic_tac_toe import tic_tac_toe
 
 FOLDER = Path(package.__file__).parent
@@ -48,11 +50,22 @@ def check_lattice(canvas):
     assert len(canvas.widgets["Matching animals"].input.table) > 0
 
 
+def check_noisy_data(canvas):
+    intents = canvas.widgets["Tolerant factors"].found.model.intents
+    assert set(map(frozenset, intents)) == set(map(frozenset, PATTERNS))
+    assert len(canvas.widgets["The patterns"].input.table) == len(PATTERNS)
+    noisy, denoised = (canvas.widgets[f"{kind} lattice"].data for kind in ("Noisy", "Denoised"))
+    assert len(ConceptLattice(denoised)) < 25
+    assert len(ConceptLattice(noisy)) > 300
+    assert (FOLDER / "symptoms.csv").read_text("utf-8") == symptoms_csv()
+
+
 CHECKS = {
     "boolean-factors.ows": check_boolean_factors,
     "incomplete-data.ows": check_incomplete_data,
     "interval-hypotheses.ows": check_interval_hypotheses,
     "lattice.ows": check_lattice,
+    "noisy-data.ows": check_noisy_data,
 }
 
 

@@ -18,6 +18,7 @@ WIDGETS = {
     "incomplete-data": ["MF Imputer", "Concept Precision/Recall", "Hide and complete"],
     "interval-hypotheses": ["Interval Hypothesis Tree"],
     "lattice": ["Conceptual Scaling", "Concept Lattice", "Implications"],
+    "noisy-data": ["Tolerant factors", "Denoised lattice"],
 }
 
 

@@ -1,3 +1,4 @@
+import errno
 import random
 import subprocess
 import sys
@@ -7,10 +8,12 @@ import numpy as np
 import pytest
 import scipy.sparse as sp
 from hypothesis import given, settings
+from hypothesis import strategies as st
 from Orange.data import DiscreteVariable, Domain, StringVariable, Table
 from Orange.data.io import FileFormat
 
 from orangecontrib.fca import Scaling
+from orangecontrib.fca.io import burmeister, conexp
 from tests.contexts import contexts
 
 OBJECTS, ATTRIBUTES = ["owl", "Bär", "7"], ["flies", "7"]
@@ -112,6 +115,7 @@ def test_a_wide_fimi_file_is_sparse(save):
     ("text", "extension", "message"),
     [
         ("", "cxt", "Line 1: the file is empty"),
+        ('<?xml version="1.0"?>' + CEX, "cxt", "Line 1: .* is XML.*Rename the file to end in .cex"),
         ("a,b\n", "cxt", "Line 1: expected 'B'"),
         ("B\n\n3\n", "cxt", "Line 3: the file ends"),
         (CXT.replace("3", "-3"), "cxt", "Line 3: expected the number of objects"),
@@ -168,7 +172,9 @@ def test_damaged_files_give_a_context_or_a_refusal(save, text, extension):
 @settings(max_examples=25)
 @given(matrix=contexts())
 def test_what_is_written_reads_back(tmp_path_factory, extension, matrix):
-    objects = [["X.", "<b>&amp;", "3", "日本"][row % 4] for row in range(len(matrix))]
+    objects = [
+        ["X.", "<b>&amp;", "3", "日本"][row % 4] + "'" * (row // 4) for row in range(len(matrix))
+    ]
     table = cross_table(objects, [f'{c} ≤ "a" <' for c in range(matrix.shape[1])], matrix * 1.0)
     path = str(tmp_path_factory.mktemp("io") / f"saved.{extension}")
     for form in (table, table.to_sparse()) if matrix.size else (table,):
@@ -177,9 +183,54 @@ def test_what_is_written_reads_back(tmp_path_factory, extension, matrix):
 
 
 def test_a_late_accent_reads_back(tmp_path):
-    table = cross_table([f"object {row}" for row in range(9000)], ["é"], np.ones((9000, 1)))
+    table = cross_table([f"object {row}" for row in range(20_000)], ["é"], np.ones((20_000, 1)))
     table.save(path := str(tmp_path / "long.cxt"))
     assert content(Table(path)) == content(table)
+    assert (tmp_path / "long.cxt").read_bytes().startswith(b"B\n")  # no byte order mark
+
+
+@given(names=st.lists(st.text("aZ.äßé✓≥ɨ日я고🦆", min_size=1, max_size=6), min_size=1, max_size=4))
+def test_valid_utf8_is_read_as_utf8(tmp_path_factory, names):
+    path = tmp_path_factory.getbasetemp() / "names.cxt"
+    rows = "X\n" * len(names)
+    path.write_text(f"B\n\n{len(names)}\n1\n\n" + "\n".join(names) + f"\na\n{rows}", "utf-8")
+    assert content(Table(str(path)))[0] == names
+
+
+@pytest.mark.parametrize(
+    ("names", "encoding"),
+    [("Straße\nBrücke\ngrößer", "cp1252"), ("утка\nсобака\nлетает", "cp1251")],
+)
+def test_windows_encodings_need_no_file_utility(save, monkeypatch, names, encoding):
+    monkeypatch.setenv("PATH", "")
+    objects, attributes, _ = content(Table(save(f"B\n\n2\n1\n\n{names}\nX\n.\n", "cxt", encoding)))
+    assert objects + attributes == names.split()
+
+
+@pytest.mark.parametrize(("text", "extension"), [(CXT, "CXT"), (CEX, "CEX"), (SLF, "SLF")])
+def test_extensions_in_capitals(save, text, extension):
+    assert content(Table(save(text, extension))) == (OBJECTS, ATTRIBUTES, CROSSES)
+
+
+@pytest.mark.parametrize("extension", ["cxt", "cex"])
+def test_repeated_objects_are_numbered(tmp_path, extension):
+    table = cross_table(["frog", "frog (1)", "frog ", "owl"], ["a"], np.ones((4, 1)))
+    with pytest.warns(UserWarning, match="Objects that share a name, as 'frog'"):
+        table.save(path := str(tmp_path / f"saved.{extension}"))
+    assert content(Table(path))[0] == ["frog (2)", "frog (1)", "frog (3)", "owl"]
+
+
+@pytest.mark.parametrize("module", [burmeister, conexp])
+def test_a_failed_write_leaves_the_old_file(save, tmp_path, monkeypatch, module):
+    def intents():
+        yield [0]
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    path = save("precious", "cxt" if module is burmeister else "cex")
+    monkeypatch.setattr(module, "context_of", lambda _: (["o", "p"], ["a"], intents()))
+    with pytest.raises(OSError, match="No space left.*context"):
+        Table("zoo").save(path)
+    assert [file.read_text() for file in tmp_path.iterdir()] == ["precious"]
 
 
 @pytest.mark.parametrize("extension", ["cxt", "cex"])
@@ -197,7 +248,9 @@ def test_what_cannot_be_written_is_named_and_no_file_is_touched(save, extension)
     scaled = Scaling()(Table("zoo"))
     with pytest.warns(UserWarning, match="Not written.*type"):
         scaled.save(path)
-    assert content(Table(path)) == content(scaled)
+    objects, *rest = content(Table(path))
+    assert [name.split()[0] for name in objects] == content(scaled)[0] and "frog (2)" in objects
+    assert tuple(rest) == content(scaled)[1:]
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,7 @@ import os
 import tempfile
 
 import numpy as np
+from AnyQt.QtCore import Qt
 from Orange.data import Table
 from Orange.widgets.data.owfile import OWFile
 from Orange.widgets.data.owsave import OWSave
@@ -34,6 +35,20 @@ class TestOrangesWidgets(WidgetTest):
         with self.assertLogs("Orange.widgets.data.owfile"):
             widget = self.open(CEX[:-9])
         self.assertIn("Line 8", str(widget.Error.unknown))
+
+    def test_file_offers_cross_tables_and_pairs_but_leaves_csv_to_orange(self):
+        self.path = self.path.replace(".cex", ".csv")
+        widget = self.open("Survey,,\nname,a,b\n1,x,\n2,x,x\n")
+        self.assertEqual(type(widget.reader).__name__, "CSVReader")
+        for text, label, crosses in [
+            ("Survey,,\nname,a,b\n1,x,\n2,x,x\n", "Cross table", [[1, 0], [1, 1]]),
+            ("Survey\n1,a\n2,b\n1,b\n", "Object-attribute pairs", [[1, 1], [0, 1]]),
+        ]:
+            widget = self.open(text)
+            widget.select_reader(widget.reader_combo.findText(label, Qt.MatchStartsWith))
+            with self.assertWarnsRegex(UserWarning, "Lines left out: 1 .'Survey'"):
+                widget.load_data()
+            np.testing.assert_equal(self.get_output(widget.Outputs.data, widget).X, crosses)
 
     def test_save_data_points_to_conceptual_scaling(self):
         widget = self.create_widget(OWSave)

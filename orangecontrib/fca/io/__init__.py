@@ -6,6 +6,9 @@ from contextlib import suppress
 from Orange.data.io import FileFormat
 
 from . import burmeister, conexp, fimi, galicia  # noqa: F401
+from .reading import read_context
+
+__all__ = ["read_context"]
 
 # Orange lists the formats once, when it first opens a file, and has no public way to list anew.
 with suppress(AttributeError):

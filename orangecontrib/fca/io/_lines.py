@@ -1,18 +1,17 @@
 """The lines of a text file, and errors that say where it is broken."""
 
+import io
+from pathlib import Path
 from typing import NamedTuple
 
-from Orange.data.io_util import detect_encoding
+import chardet
 
 from ..core.limits import Refusal
+from ..tables.text import excerpt
 
 
 def broken(line_number: int, cause: str) -> Refusal:
     return Refusal(f"Line {line_number}: {cause}.")
-
-
-def excerpt(text: str) -> str:
-    return repr(text if len(text) <= 40 else text[:40] + "…")
 
 
 class Line(NamedTuple):
@@ -34,15 +33,20 @@ def is_number(text: str) -> bool:
     return text.isascii() and text.isdigit() and len(text) <= 30
 
 
-def read_lines(filename: str) -> list[Line]:
+def read_text(filename: str) -> str:
+    content = Path(filename).read_bytes()
+    # By default chardet looks only at the start, and takes short Windows texts for DOS or old Mac.
+    era = chardet.EncodingEra.MODERN_WEB
+    encoding = chardet.detect(content, encoding_era=era, max_bytes=len(content) + 1)["encoding"]
     try:
-        with open(filename, encoding=detect_encoding(str(filename))) as file:
-            text = file.read().removeprefix("\ufeff")
+        text = io.TextIOWrapper(io.BytesIO(content), encoding or "utf-8").read()
     except (UnicodeError, LookupError) as error:
-        raise Refusal(
-            f"The text cannot be decoded ({error}). Save it as UTF-8 with a byte order mark (BOM)."
-        ) from error
-    if not text:
+        raise Refusal(f"The text cannot be decoded ({error}). Save it as UTF-8.") from error
+    return text.removeprefix("\ufeff")
+
+
+def read_lines(filename: str) -> list[Line]:
+    if not (text := read_text(filename)):
         raise broken(1, "the file is empty")
     return [Line(*line) for line in enumerate(text.removesuffix("\n").split("\n"), 1)]
 

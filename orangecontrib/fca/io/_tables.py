@@ -1,34 +1,43 @@
-"""Between Orange's tables and what a context file holds: two lists of names and the crosses."""
+"""From what a context file holds, two lists of names and the crosses, to a table."""
 
 import warnings
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import scipy.sparse as sp
 from Orange.data import DiscreteVariable, Domain, StringVariable, Table
-from Orange.data.util import get_unique_names, get_unique_names_duplicates
-
-from ..core.limits import Refusal
-from ..tables.columns import Kind, column_kinds, name_column, object_names, stored_cells, true_codes
-from ..tables.tidy import tidied
+from Orange.data.util import get_unique_names
 
 MAX_DENSE_CELLS = 10**7  # a larger context that lists only its crosses is read as sparse
 
 
-class NotWritable(OSError, Refusal):
-    """The table does not fit the format. Save Data shows the message of an OSError only."""
+def attribute_names(attributes: Sequence[str], tell: Callable[[str], None]) -> list[str]:
+    given = [name or str(number) for number, name in enumerate(attributes, 1)]
+    return numbered(given, "Attributes", tell)
+
+
+def numbered(names: list[str], things: str, tell: Callable[[str], None]) -> list[str]:
+    """`names`, with a number after each one that is repeated."""
+    counts, last = Counter(names), Counter[str]()
+    unique = []
+    for name in names:  # Orange's function for this is quadratic
+        own = name
+        while counts[name] > 1 and own in counts:
+            last[name] += 1
+            own = f"{name} ({last[name]})"
+        unique.append(own)
+    if last:
+        tell(f"{things} that share a name, as '{next(iter(last))}', are numbered.")
+    return unique
 
 
 def context_table(
     filename: str, objects: Sequence[str], attributes: Sequence[str], crosses: Any
 ) -> Table:
-    given = [name or str(number) for number, name in enumerate(attributes, 1)]
-    names = get_unique_names_duplicates(given)
-    if names != given:
-        repeated = next(old for old, new in zip(given, names, strict=True) if old != new)
-        warnings.warn(f"Attributes that share a name, as '{repeated}', are numbered.", stacklevel=2)
+    names = attribute_names(attributes, warnings.warn)
     domain = Domain(
         [DiscreteVariable(name, ("0", "1"), sparse=sp.issparse(crosses)) for name in names],
         metas=[StringVariable(get_unique_names(names, "Object"))],
@@ -47,39 +56,3 @@ def crosses_of(intents: Sequence[Sequence[int]], n_attributes: int) -> Any:
     matrix = sp.csr_matrix((np.ones(len(columns), bool), columns, starts), shape)
     matrix.sum_duplicates()
     return matrix if shape[0] * shape[1] > MAX_DENSE_CELLS else matrix.toarray()
-
-
-def context_of(data: Table) -> tuple[list[str], list[str], list[np.ndarray]]:
-    """The names of the objects and of the attributes, and each object's attributes."""
-    data = tidied(data)
-    features, extents = data.domain.attributes, [np.empty(0, int)]
-    for variable, kind, (rows, values) in zip(
-        features, column_kinds(data), stored_cells(data.X), strict=True
-    ):
-        if kind not in (Kind.BOOLEAN, Kind.MARK):
-            raise _needs_scaling(f"Column '{variable.name}' is not Boolean")
-        if kind is Kind.BOOLEAN and np.isnan(values).any():
-            raise _needs_scaling(f"Column '{variable.name}' has missing cells")
-        if rows is not None:
-            values = np.bincount(rows, values, len(data))
-        true = true_codes(variable) if variable.is_discrete else [1]
-        extents.append(np.flatnonzero(np.isin(values, true)))
-    others = [*data.domain.class_vars, *data.domain.metas]
-    if left_out := [other.name for other in others if other is not name_column(data)]:
-        warnings.warn(
-            f"A context file holds only features and object names. Not written: {left_out}.",
-            stacklevel=2,
-        )
-    objects = np.concatenate(extents)
-    starts = np.cumsum([len(extent) for extent in extents])
-    shape = len(data), len(features)
-    matrix = sp.csc_matrix((np.ones(len(objects), bool), objects, starts), shape).tocsr()
-    intents = np.split(matrix.indices, matrix.indptr[1:])[:-1]
-    return object_names(data), [variable.name for variable in features], intents
-
-
-def _needs_scaling(cause: str) -> NotWritable:
-    return NotWritable(
-        f"{cause}, and a context file holds only yes and no. "
-        "Pass the table through Conceptual Scaling first."
-    )

@@ -6,20 +6,24 @@ import numpy as np
 from Orange.data import Table
 from Orange.data.io import FileFormat
 
-from ._lines import Line, broken, excerpt, filled, read_lines
-from ._tables import NotWritable, context_of, context_table
+from ..tables.text import excerpt
+from ._lines import Line, broken, filled, read_lines
+from ._tables import context_table
+from ._writing import NotWritable, context_of, replacing
 
 _STRAY = re.compile(r"[^Xx. ]")
-_JUDGED_START = 2**15
 
 
 class BurmeisterContextFormat(FileFormat):
-    EXTENSIONS = (".cxt", ".ctx")
+    EXTENSIONS = (".cxt", ".ctx", ".CXT", ".CTX")  # outside Windows, Orange minds the case
     DESCRIPTION = "Burmeister context, features only"
     SUPPORT_SPARSE_DATA = True
 
     def read(self) -> Table:
         lines = read_lines(self.filename)
+        if lines[0].text.lstrip().startswith("<"):
+            found = excerpt(lines[0].text.strip())
+            raise broken(1, f"{found} is XML, as ConExp writes it. Rename the file to end in .cex")
         if lines[0].text.strip() != "B":
             raise lines[0].unexpected("'B', which starts a Burmeister file")
         if len(lines) < 4:
@@ -41,12 +45,8 @@ class BurmeisterContextFormat(FileFormat):
             if re.search("[\n\r\0\ud800-\udfff]", name):
                 raise NotWritable(f"The name {excerpt(name)} is not one line of text. Change it.")
         lines = ["B", "", len(objects), len(attributes), "", *objects, *attributes]
-        head = "".join(f"{line}\n" for line in lines)
-        # Other programs dislike a byte order mark, but Orange judges a file by its start alone.
-        needs_mark = head[:_JUDGED_START].isascii() and not head.isascii()
-        encoding = "utf-8-sig" if needs_mark else "utf-8"
-        with open(filename, "w", encoding=encoding, newline="\n") as file:
-            file.write(head)
+        with replacing(filename) as file:
+            file.writelines(f"{line}\n" for line in lines)
             for intent in intents:
                 row = np.full(len(attributes), ord("."), np.uint8)
                 row[intent] = ord("X")

@@ -11,7 +11,8 @@ from Orange.data.io import FileFormat
 from ..core.limits import Refusal
 from ..tables.text import NOT_IN_XML, excerpt
 from ._lines import broken
-from ._tables import NotWritable, context_of, context_table, crosses_of
+from ._tables import context_table, crosses_of
+from ._writing import NotWritable, context_of, replacing
 
 
 class _Element(Element):
@@ -19,7 +20,7 @@ class _Element(Element):
 
 
 class ConExpContextFormat(FileFormat):
-    EXTENSIONS = (".cex",)
+    EXTENSIONS = (".cex", ".CEX")
     DESCRIPTION = "ConExp context, features only"
     SUPPORT_SPARSE_DATA = True
 
@@ -57,7 +58,7 @@ class ConExpContextFormat(FileFormat):
         for name in objects + attributes:
             if NOT_IN_XML.search(name):
                 raise NotWritable(f"XML cannot hold the name {excerpt(name)}. Change it.")
-        with open(filename, "w", encoding="utf-8", newline="\n") as file:
+        with replacing(filename) as file:
             file.write(
                 '<?xml version="1.0" encoding="UTF-8"?>\n<ConceptualSystem>\n'
                 '<Version MajorNumber="1" MinorNumber="0"/>\n'

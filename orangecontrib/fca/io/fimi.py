@@ -3,12 +3,13 @@
 from Orange.data import Table
 from Orange.data.io import FileFormat
 
-from ._lines import broken, excerpt, filled, is_number, read_lines
+from ..tables.text import excerpt
+from ._lines import broken, filled, is_number, read_lines
 from ._tables import context_table, crosses_of
 
 
 class FimiContextFormat(FileFormat):
-    EXTENSIONS = (".dat",)
+    EXTENSIONS = (".dat", ".DAT")
     DESCRIPTION = "FIMI transactions"
     PRIORITY = 100 * FileFormat.PRIORITY  # any other add-on's reader of .dat comes first
 

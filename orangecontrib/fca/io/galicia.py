@@ -4,14 +4,15 @@ import numpy as np
 from Orange.data import Table
 from Orange.data.io import FileFormat
 
-from ._lines import Line, broken, excerpt, filled, read_lines
+from ..tables.text import excerpt
+from ._lines import Line, broken, filled, read_lines
 from ._tables import context_table
 
 _HEADINGS = ("[Lattice]", "[Objects]", "[Attributes]", "[Relation]")
 
 
 class GaliciaContextFormat(FileFormat):
-    EXTENSIONS = (".slf",)
+    EXTENSIONS = (".slf", ".SLF")
     DESCRIPTION = "Galicia context"
 
     def read(self) -> Table:

@@ -89,16 +89,17 @@ class FittedScaling(SharedTransform):
     def count_gaps_of_features(self, features: Any) -> int:
         return sum(len(rows) for rows in self._gap_rows(features))
 
-    def known_cells(self, data: Table) -> Context:
-        """A context of the same shape as that of `data`, with a 0 for each attribute of a gap."""
-        columns = np.empty((len(self.attribute_names), bitset.word_count(len(data))), np.uint64)
+    def known_of_features(self, features: Any) -> Context:
+        """A context of the same shape as the scaled one, with a 0 for each attribute of a gap."""
+        n_objects = features.shape[0]
+        columns = np.empty((len(self.attribute_names), bitset.word_count(n_objects)), np.uint64)
         start = 0
-        for scale, rows in zip(self.scales, self._gap_rows(self.features_of(data)), strict=True):
-            is_known = np.ones((1, len(data)), bool)
+        for scale, rows in zip(self.scales, self._gap_rows(features), strict=True):
+            is_known = np.ones((1, n_objects), bool)
             is_known[0, rows] = False
             columns[start : start + len(scale.names)] = bitset.pack(is_known)
             start += len(scale.names)
-        return Context(columns, len(data))
+        return Context(columns, n_objects)
 
     def _gap_rows(self, features: Any) -> Iterator[np.ndarray]:
         for scale, (rows, values) in zip(self.scales, stored_cells(features), strict=True):

@@ -1,5 +1,6 @@
 """The marks and words that people write for yes, for no and for "unknown"."""
 
+import re
 from collections.abc import Iterable, Set
 
 TICKS = frozenset("✓✔☑✅√")
@@ -9,6 +10,7 @@ DRAWN = TICKS | CROSSES
 DASHES = frozenset("-–—−")
 BLANKS = frozenset({"", ".", "~"})  # Orange's File widget reads these as an empty cell
 GAPS = frozenset({"?", "??", "n/a", "#n/a", "na", "n.a.", "nan", "null"})
+TOTAL = re.compile(r"(grand )?(totals?|sum|summe|gesamt|totaal|totale|σ|итого):?", re.IGNORECASE)
 
 _YES_MARKS = frozenset({"1", "true", *"+*•●"}) | TICKS | CROSSES | BALLOT_CROSSES
 _NO_MARKS = frozenset({"0", "false", "☐"}) | DASHES

@@ -17,7 +17,6 @@ _AS_CROSS_TABLE = "open the file with the type 'Cross table' in File"
 _UNNAMED = re.compile(r"Feature \d+|Unnamed: \d+|X\.\d+")
 _NUMBERED = re.compile(r"( \(\d+\)|\.\d+)$")  # how Orange and pandas tell equal names apart
 _IDENTIFIER = re.compile(r"(.*[ _])?id|name|no\.?|nr\.?|#|index|row|object", re.IGNORECASE)
-_TOTAL = re.compile(r"(grand )?(totals?|sum|summe|gesamt|totaal|totale|σ|итого):?", re.IGNORECASE)
 
 
 def title_rows(read: Read) -> str | None:
@@ -94,7 +93,7 @@ def totals_row(read: Read) -> str | None:
     labels = [c for c in (*data.domain.metas, *read.features[:1]) if not c.is_continuous][:3]
     for column in labels:
         label = first_texts(last, column)[0].strip()
-        if _TOTAL.fullmatch(label) and label not in first_texts(data, column)[: len(data) - 1]:
+        if marks.TOTAL.fullmatch(label) and label not in first_texts(data, column)[: len(data) - 1]:
             return f"The last row, {excerpt(label)}, holds totals and is no object. Delete it."
     if sp.issparse(data.X) or len(data) < 5:
         return None
@@ -110,7 +109,7 @@ def totals_row(read: Read) -> str | None:
 def totals_column(read: Read) -> str | None:
     *others, last = read.readings
     name = read.features[-1].name
-    is_count = last.kind is Kind.NUMERIC and _TOTAL.fullmatch(name.strip())
+    is_count = last.kind is Kind.NUMERIC and marks.TOTAL.fullmatch(name.strip())
     if is_count and others and all(reading.is_yes_no for reading in others):
         return f"Column {excerpt(name)} looks like the rows' totals. Skip it, or make it a meta."
     return None

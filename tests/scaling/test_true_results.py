@@ -11,7 +11,7 @@ import pytest
 import scipy.sparse as sp
 from hypothesis import given
 from hypothesis import strategies as st
-from Orange.classification import TreeLearner
+from Orange.classification import RandomForestLearner, TreeLearner
 from Orange.data import DiscreteVariable, Domain, Table, TimeVariable
 from Orange.preprocess.score import InfoGain
 
@@ -154,10 +154,14 @@ def test_a_reloaded_model_never_makes_sparse_rows_dense(monkeypatch):
 
 @pytest.mark.parametrize("preprocessor", [Scaling, FactorReplace, FactorExtend, MFImputer])
 def test_rank_works_behind_our_preprocessors(preprocessor):
-    data = preprocessor()(Table("heart_disease")[::2])
-    for table in data, pickle.loads(pickle.dumps(data)):
-        scores = InfoGain()(table)
-        assert len(scores) == len(data.domain.attributes) and np.nanmax(scores) > 0.1
+    data = Table("heart_disease")[::2]
+    learner = RandomForestLearner(random_state=0, preprocessors=[preprocessor()])
+    learner.use_default_preprocessors = True
+    [scores] = learner.score_data(data)
+    assert len(scores) == 13
+    if preprocessor is not FactorReplace:  # a factor has no one column to give its score to
+        assert scores[data.domain.index("thal")] > scores[data.domain.index("rest ECG")] > 0
+    assert InfoGain()(preprocessor()(data)).max() > 0.1
 
 
 def test_an_oversized_context_is_refused_before_any_column_is_scaled(monkeypatch):

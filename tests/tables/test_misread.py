@@ -23,6 +23,9 @@ MEASURES = "name,colour,weight\n" + "".join(
     [
         (typed(objects="123456"), "'name' differs in every row.*Cross table"),
         ("Field notes,,,,\n,,,,\n" + typed(), "'Field notes'.*title.*Cross table"),
+        ("Who,Traits,,,\n" + NUMBERS, "title"),
+        (MEASURES.replace(",2.5", ',"2,000.5"'), "'2,000.5' has a comma"),
+        (MEASURES.replace("red", "red.", 1), "holds both 'red.?' and 'red.?'"),
         ("sep=,\n" + typed(), "'sep='.*title"),
         (NUMBERS + "Total,2,3,3,3\n", "'Total', holds totals"),
         (NUMBERS + "all,2,3,3,3\n", "sums of the others"),

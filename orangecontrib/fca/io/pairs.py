@@ -3,13 +3,12 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Iterator
-from unicodedata import normalize
 
 from Orange.data import Table
 from Orange.data.io import FileFormat
 
 from ..tables.marks import GAPS
-from ..tables.text import excerpt, is_number
+from ..tables.text import excerpt, is_number, look_alikes
 from ._grid import TOP, GridFormat, Row
 from ._lines import broken
 from ._tables import context_table, crosses_of
@@ -47,12 +46,8 @@ class PairsFormat(GridFormat, FileFormat):
 
 
 def _doubts(names: Collection[str]) -> Iterator[str]:
-    first: dict[str, str] = {}
-    for name in names:
-        key = normalize("NFKC", name).casefold().removesuffix(".0").rstrip(".")
-        if (twin := first.setdefault(key, name)) != name:
-            yield f"{excerpt(twin)} and {excerpt(name)} count as two names."
-            break
+    if twins := look_alikes(names):
+        yield f"{' and '.join(map(excerpt, twins))} count as two names."
     if gap := next((name for name in names if name.casefold() in GAPS), None):
         yield f"{excerpt(gap)} counts as a name."
 

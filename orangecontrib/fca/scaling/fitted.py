@@ -41,7 +41,9 @@ class FittedScaling(SharedTransform):
 
     @cached_property
     def variables(self) -> list[Variable]:
-        return boolean_variables(self, self.attribute_names, self.sparse)
+        columns = zip(self.source.attributes, self.scales, strict=True)
+        origins = [feature for feature, scale in columns for _ in scale.names]
+        return boolean_variables(self, self.attribute_names, self.sparse, origins)
 
     def coder(self, index: int) -> Coder | None:
         """A yes/no column of another table goes by the meaning of its values."""

@@ -82,6 +82,12 @@ class Column(NamedTuple):
         counts[values == 0] += max(n_zeros - 1, 0)
         return values, counts
 
+    def codes(self) -> np.ndarray:
+        """The values that occur in a categorical column, without sorting it."""
+        counts = np.bincount(self.values[~np.isnan(self.values)].astype(np.intp), minlength=1)
+        counts[0] += self.n_rows - len(self.values)
+        return np.flatnonzero(counts)
+
     def dense(self) -> np.ndarray:
         rows = self.rows
         return self.values if rows is None else np.bincount(rows, self.values, self.n_rows)
@@ -200,7 +206,7 @@ def _categorical_scale(kind: str, column: Column) -> ColumnScale:
         names = category_names(variable)
     first: dict[str, int] = {}
     bins = np.array([first.setdefault(n, code) if n else -1 for code, n in enumerate(names)], int)
-    codes = np.setdiff1d(bins[column.distinct()[0].astype(int)], [-1])
+    codes = np.setdiff1d(bins[column.codes()], [-1])
     _check_count(variable, len(codes))
     attributes = _by_value(kind, _name(variable), [str(names[c]) for c in codes], codes, bins)
     table = _table(attributes, bins) & np.append(bins >= 0, False)

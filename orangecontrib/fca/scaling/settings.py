@@ -60,15 +60,14 @@ class Scaling(Preprocess):
     def __call__(self, data: Table) -> Table:
         return fit_scaling(self, data).table(data)
 
-    def default_scale(self, variable: Variable, reading: Reading) -> Scale:
-        """The scale of a column that has none of its own."""
-        if reading.is_yes_no and (self.yes_no_as_one or not reading.in_words):
-            return _BOOLEAN
-        numeric = _as_scale(self.numeric)
-        # Orange takes a column of a few small numbers for categorical.
-        if reading.kind is Kind.NUMERIC or numeric.kind == "present" and _holds_counts(variable):
-            return numeric
-        return _as_scale(self.categorical)
+
+def column_role(variable: Variable, reading: Reading, yes_no_as_one: bool, numeric: str) -> Kind:
+    """Whose default scale a column gets: that of Boolean, numeric or categorical columns."""
+    if reading.is_yes_no and (yes_no_as_one or not reading.in_words):
+        return Kind.BOOLEAN
+    # Orange takes a column of a few small numbers for categorical.
+    is_count = numeric == "present" and variable.is_discrete and _holds_counts(variable)
+    return Kind.NUMERIC if reading.kind is Kind.NUMERIC or is_count else Kind.CATEGORICAL
 
 
 def _holds_counts(variable: Variable) -> bool:
@@ -93,8 +92,11 @@ def fit_scaling(
     if strays := [name for name in named if name not in data.domain]:
         warnings.warn(f"The data has no column to scale named {strays}.", stacklevel=3)
     readings = column_readings(table)
+    numeric, categorical = _as_scale(scaling.numeric), _as_scale(scaling.categorical)
+    defaults = {Kind.BOOLEAN: _BOOLEAN, Kind.NUMERIC: numeric, Kind.CATEGORICAL: categorical}
     scales = [
-        named.get(variable.name) or scaling.default_scale(variable, reading)
+        named.get(variable.name)
+        or defaults[column_role(variable, reading, scaling.yes_no_as_one, numeric.kind)]
         for variable, reading in zip(features, readings, strict=True)
     ]
 

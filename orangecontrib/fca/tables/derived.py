@@ -4,6 +4,7 @@ import hashlib
 import threading
 from collections.abc import Sequence
 from copy import deepcopy
+from itertools import zip_longest
 from typing import Any
 
 import numpy as np
@@ -139,12 +140,15 @@ class SharedColumn(SharedComputeValue):
 
 
 def boolean_variables(
-    transform: SharedTransform, names: Sequence[str], sparse: bool
+    transform: SharedTransform, names: Sequence[str], sparse: bool, origins: Sequence[Variable] = ()
 ) -> list[DiscreteVariable]:
-    """A variable for each column of a transform whose result is Boolean."""
+    """A variable for each column of a transform whose result is Boolean.
+
+    Where each comes from one feature, Rank gives its score to that one of the `origins`.
+    """
     return [
-        DiscreteVariable(name, ("0", "1"), SharedColumn(transform, index), sparse=sparse)
-        for index, name in enumerate(names)
+        DiscreteVariable(name, ("0", "1"), SharedColumn(transform, index, origin), sparse=sparse)
+        for index, (name, origin) in enumerate(zip_longest(names, origins))
     ]
 
 

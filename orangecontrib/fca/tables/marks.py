@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Set
+from functools import lru_cache
 
 TICKS = frozenset("✓✔☑✅√")
 CROSSES = frozenset("x×х☒")  # the third is Cyrillic
@@ -29,6 +30,7 @@ YES, NO = _YES_MARKS | YES_WORDS, _NO_MARKS | NO_WORDS
 KNOWN = YES | NO | BLANKS | GAPS
 
 
+@lru_cache(1024)
 def spelling(value: str) -> str:
     """One spelling for " True" and "true", and for "1.00" and "1"."""
     try:
@@ -44,12 +46,17 @@ def answer_words(values: Iterable[str]) -> frozenset[str] | None:
         if (word := spelling(value)) not in KNOWN:
             return None
         words.add(word)
+    return frozenset(words) if _are_answers(frozenset(words)) else None
+
+
+@lru_cache(1024)  # the columns of a wide table mostly have the same words
+def _are_answers(words: frozenset[str]) -> bool:
     spoken = words & (YES_WORDS | NO_WORDS)
     marks = words & (_YES_MARKS | _NO_MARKS) - DASHES - {"true", "false"}
     is_one_language = any(spoken <= yes | no for yes, no in _LANGUAGES)
     is_code = marks and any(len(word) == 1 for word in spoken)  # as x and y are
     is_sign = {"+", "0"} <= words and words & DASHES
-    return frozenset(words) if is_one_language and not is_code and not is_sign else None
+    return is_one_language and not is_code and not is_sign
 
 
 def yes_and_no(words: Set[str], negative: Set[str] = frozenset()) -> tuple[Set[str], Set[str]]:

@@ -1,9 +1,10 @@
 """Numbers, dates and lists as text."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import datetime, time, timedelta, timezone
 from typing import Any
+from unicodedata import normalize
 
 from Orange.data import Variable
 
@@ -51,6 +52,16 @@ def counted(count: int, noun: str) -> str:
 
 def excerpt(text: str) -> str:
     return repr(text if len(text) <= 40 else text[:40] + "…")
+
+
+def look_alikes(texts: Iterable[str]) -> tuple[str, str] | None:
+    """Two texts that differ only in case, in a final full stop or in how a letter is encoded."""
+    first: dict[str, str] = {}
+    for text in texts:
+        key = normalize("NFKC", text).casefold()
+        if (twin := first.setdefault(key.removesuffix(".") or key, text)) != text:
+            return twin, text
+    return None
 
 
 def is_number(text: str) -> bool:

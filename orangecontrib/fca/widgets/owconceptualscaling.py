@@ -10,14 +10,16 @@ from Orange.data import Table, Variable
 from Orange.widgets import gui
 from Orange.widgets.settings import Setting
 from Orange.widgets.utils.sql import check_sql_input
+from Orange.widgets.utils.widgetpreview import WidgetPreview
 from Orange.widgets.widget import Input, Msg, Output
 
 from ..core.context import Context
 from ..core.limits import Refusal
 from ..core.progress import Callback, stage
 from ..scaling.fitted import FittedScaling
-from ..scaling.settings import Scaling, fit_scaling
-from ..tables.columns import Kind, column_kinds, object_names
+from ..scaling.settings import Scaling, column_role, fit_scaling
+from ..tables.columns import Kind, Reading, column_readings, object_names
+from ..tables.tidy import with_text_marks
 from .common.base import GAPS, BackgroundWidget
 from .common.records import Column, RecordsView
 from .common.report import report_items, report_records
@@ -69,6 +71,7 @@ class OWConceptualScaling(BackgroundWidget):
 
     settings_version = 1
     negations = Setting(False)
+    yes_no_as_one = Setting(False)
     categorical = Setting({**DEFAULT, "kind": "nominal"})
     numeric = Setting({**DEFAULT, "kind": "intervals"})
     # By column name. Each also holds "type", and applies only to a column of that type.
@@ -78,7 +81,8 @@ class OWConceptualScaling(BackgroundWidget):
     def __init__(self) -> None:
         super().__init__()
         self.data: Table | None = None
-        self._kinds: list[Kind] = []
+        self._features: tuple[Variable, ...] = ()
+        self._readings: list[Reading] = []
         self._scaled: _Scaled | None = None
 
         box = gui.vBox(self.controlArea, "Default Scales")
@@ -91,6 +95,10 @@ class OWConceptualScaling(BackgroundWidget):
         gui.checkBox(
             box, self, "negations", "Add negations of Boolean columns", callback=self.recompute
         )
+        gui.checkBox(
+            box, self, "yes_no_as_one", "Treat yes/no columns as Boolean", callback=self.recompute,
+            tooltip="Give a column of the words yes and no one attribute, and not one for each.",
+        )  # fmt: skip
         box = gui.vBox(self.controlArea, "Selected Columns")
         self.editor = ScaleEditor(box, "Scale:")
         self.editor.kind.setToolTip(
@@ -118,15 +126,13 @@ class OWConceptualScaling(BackgroundWidget):
     def sizeHint(self) -> QSize:
         return QSize(900, 620)
 
-    @property
-    def _features(self) -> tuple[Variable, ...]:
-        return () if self.data is None else self.data.domain.attributes
-
     @Inputs.data
     @check_sql_input
     def set_data(self, data: Table | None) -> None:
         self.data = data
-        self._kinds = [] if data is None else column_kinds(data)
+        table = None if data is None else with_text_marks(data)
+        self._features = () if table is None else table.domain.attributes
+        self._readings = [] if table is None else column_readings(table)
         self.recompute()
         self._show_editor()
 
@@ -146,8 +152,9 @@ class OWConceptualScaling(BackgroundWidget):
         }
         numeric = to_scale(self.numeric, True, "numeric columns")
         return Scaling(
-            self.negations, scales=scales, categorical=self.categorical["kind"], numeric=numeric
-        )
+            self.negations, scales=scales, categorical=self.categorical["kind"], numeric=numeric,
+            yes_no_as_one=self.yes_no_as_one,
+        )  # fmt: skip
 
     def recompute(self) -> None:
         self.cancel_job()
@@ -212,17 +219,16 @@ class OWConceptualScaling(BackgroundWidget):
         self.editor.show_choice(choices[0] if choices and agree else None, any(is_numeric), without)
         self.editor.setEnabled(bool(selected))
 
-    def _describe(self, variable: Variable, kind: Kind) -> str:
+    def _describe(self, variable: Variable, reading: Reading) -> str:
         choice = self._choice_of(variable)
         if choice["kind"] != "default":
-            is_cut = variable.is_continuous and not (
-                kind in (Kind.BOOLEAN, Kind.MARK) and choice["kind"] == "dichotomic"
-            )
-            return describe(choice, is_cut)
-        if kind in (Kind.BOOLEAN, Kind.MARK):
+            is_split = reading.is_yes_no and choice["kind"] == "dichotomic"
+            return describe(choice, variable.is_continuous and not is_split)
+        role = column_role(variable, reading, self.yes_no_as_one, self.numeric["kind"])
+        if role is Kind.BOOLEAN:
             return "Default: " + ("with its negation" if self.negations else "as it is")
-        default = self.numeric if kind is Kind.NUMERIC else self.categorical
-        text = describe(default, kind is Kind.NUMERIC)
+        is_numeric = role is Kind.NUMERIC
+        text = describe(self.numeric if is_numeric else self.categorical, is_numeric)
         return f"Default: {text[0].lower()}{text[1:]}"
 
     def _show_columns(self) -> None:
@@ -231,8 +237,8 @@ class OWConceptualScaling(BackgroundWidget):
         if self._scaled is not None:
             counts[:] = [len(scale.names) for scale in self._scaled.fitted.scales]
         types = [
-            "Boolean" if kind in (Kind.BOOLEAN, Kind.MARK) else _type_of(variable)
-            for variable, kind in zip(features, self._kinds, strict=True)
+            "yes/no" if reading.in_words else "Boolean" if reading.is_yes_no else _type_of(variable)
+            for variable, reading in zip(features, self._readings, strict=True)
         ]
         # Editing a scale must not lose the user's place in a long list.
         header, position = view.horizontalHeader(), view.verticalScrollBar().value()
@@ -241,7 +247,7 @@ class OWConceptualScaling(BackgroundWidget):
             [
                 Column("Column", [variable.name for variable in features], stretch=True),
                 Column("Type", types),
-                Column("Scale", list(map(self._describe, features, self._kinds))),
+                Column("Scale", list(map(self._describe, features, self._readings))),
                 Column("Attributes", counts, "{:,.0f}"),
             ]
         )
@@ -273,6 +279,7 @@ class OWConceptualScaling(BackgroundWidget):
             ("Categorical columns", describe(self.categorical, False)),
             ("Numeric columns", describe(self.numeric, True)),
             ("Negations of Boolean columns", "yes" if self.negations else "no"),
+            ("Yes/no columns", "Boolean" if self.yes_no_as_one else "categorical"),
         ]
         if self._scaled is not None:
             context = self._scaled.context
@@ -283,3 +290,7 @@ class OWConceptualScaling(BackgroundWidget):
 
 def _type_of(variable: Variable) -> str:
     return "categorical" if variable.is_discrete else "time" if variable.is_time else "numeric"
+
+
+if __name__ == "__main__":
+    WidgetPreview(OWConceptualScaling).run(Table("heart_disease"))

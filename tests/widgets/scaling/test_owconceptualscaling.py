@@ -1,4 +1,6 @@
 import ast
+import tempfile
+from pathlib import Path
 
 import numpy as np
 from AnyQt.QtCore import Qt
@@ -8,6 +10,7 @@ from Orange.widgets.tests.base import WidgetTest
 from orangecontrib.fca import Scale, Scaling
 from orangecontrib.fca.widgets.owconceptualscaling import OWConceptualScaling
 from tests.scaling.test_scaling import column, extents
+from tests.typed_tables import ATTRIBUTES, opened, typed
 
 
 class TestConceptualScaling(WidgetTest):
@@ -68,8 +71,8 @@ class TestConceptualScaling(WidgetTest):
     def test_wrong_cuts_are_named_and_can_be_mended(self):
         self.send(column([1, 2, 3]))
         self.widget.column_list.selectRow(0)
-        for typed, cause in [("", "Type one"), ("two", "'two'"), ("1,5", "one number or several")]:
-            self.choose("intervals", "typed", typed)
+        for cuts, cause in [("", "Type one"), ("two", "'two'"), ("1,5", "one number or several")]:
+            self.choose("intervals", "typed", cuts)
             self.assertIsNone(self.output())
             self.assertIsNone(self.output("scaling"))
             self.assertIn(cause, str(self.widget.Error.failed))
@@ -78,6 +81,28 @@ class TestConceptualScaling(WidgetTest):
         self.send(column([0, 1], "ab"))  # the same name, but the choice does not fit this type
         self.assertEqual(list(extents(self.output())), ["c=a", "c=b"])
         self.assertEqual(self.widget.editor.kind.findData("intervals"), -1)
+
+    def test_one_switch_for_yes_and_no_and_one_for_quantities(self):
+        self.send(column([0, 1, 1], ("no", "yes")))
+        self.assertEqual(list(extents(self.output())), ["c=no", "c=yes"])
+        self.widget.controls.yes_no_as_one.click()
+        self.assertEqual(extents(self.output()), {"c": [1, 2]})
+        self.assertTrue(self.output("scaling").yes_no_as_one)
+        self.choose("present", editor=self.widget.numeric_editor)
+        for data in column([0, 2, 1]), column([0, 2, 1], ("0", "1", "2")):
+            self.send(data)
+            self.assertEqual(extents(self.output()), {"c": [1, 2]})
+            self.assertEqual(self.widget.column_list.report_rows()[1][2], "Default: present (> 0)")
+
+    def test_marks_that_came_as_text_are_listed_and_can_be_left_out(self):
+        with tempfile.TemporaryDirectory() as folder:
+            text = typed(["x ", " x", "x"], ["", " "])
+            self.send(opened(Path(folder), text, "CSV File Import"))
+        self.assertEqual(list(extents(self.output())), ATTRIBUTES)
+        self.assertIn("Text columns of marks", str(self.widget.Information.reading))
+        self.widget.column_list.selectRow(3)
+        self.choose("omit")
+        self.assertEqual(list(extents(self.output())), ATTRIBUTES[:3])
 
     def test_dates_as_cuts(self):
         day = TimeVariable("day")

@@ -10,12 +10,12 @@ from Orange.data import Table, Variable
 from .. import marks
 from ..columns import Kind, Reading, marks_in_text, name_column, texts_of
 from ..marks import answer_words, spelling
-from ..text import excerpt, is_number, listing
+from ..text import excerpt, is_number, listing, look_alikes
 from .read import SAMPLE, Read, first_texts
 
 _CHUNK = 10_000
-_DECIMAL_COMMA = re.compile(r"[-+]?\d[\d. ]*,\d+")
-_DATE = re.compile(r"\d{1,4}[./-]\d{1,2}[./-]\d{1,4}")
+_COMMA = re.compile(r"[-+]?(\d[\d. ]*,\d+|\d{1,3}(,\d{3})+(\.\d+)?)")  # decimal, or of thousands
+_DATE = re.compile(r"\d{1,4}[./-]\d{1,2}[./-]\d{1,4}|\d{1,2}[ -][A-Z][a-z]{2}[ -]\d{2,4}")
 
 
 def numbers_as_text(read: Read, start: str = "") -> str | None:
@@ -70,7 +70,7 @@ def _why_categorical(values: Sequence[str]) -> str | None:
 
 
 def _foreign_notation(texts: Sequence[str]) -> str | None:
-    commas = list(filter(_DECIMAL_COMMA.fullmatch, texts))
+    commas = list(filter(_COMMA.fullmatch, texts))
     if commas and len(commas) + sum(map(is_number, texts)) >= 0.9 * len(texts):
         return f"{excerpt(commas[0])} has a comma. Write numbers as 1234.5"
     dates = [text for text in texts if not re.match(r"\d{4}-\d\d-\d\d", text)]
@@ -85,7 +85,8 @@ def stray_marks(read: Read) -> str | None:
     drawn = set().union(*(reading.yes for reading in marked)) - {"1"}
     if 2 * len(marked) < len(read.readings):
         return None
-    for column in (*read.features, *read.data.domain.metas):
+    others = compress(read.features, (not reading.is_yes_no for reading in read.readings))
+    for column in (*others, *read.data.domain.metas):
         if column.is_continuous or column.is_discrete and len(column.values) > 6:
             continue
         values = column.values if column.is_discrete else first_texts(read.data, column)
@@ -107,11 +108,8 @@ def case_variants(read: Read) -> str | None:
     categorical = compress(read.features, (r.kind is Kind.CATEGORICAL for r in read.readings))
     found = []
     for column in (*categorical, *read.data.domain.class_vars):
-        first: dict[str, str] = {}
-        for value in map(str.strip, getattr(column, "values", ())):
-            if (other := first.setdefault(value.casefold(), value)) != value:
-                found.append((column.name, other, value))
-                break
+        if twins := look_alikes(map(str.strip, getattr(column, "values", ()))):
+            found.append((column.name, *twins))
     if not found:
         return None
     (name, *values), others = found[0], [name for name, *_ in found[1:]]

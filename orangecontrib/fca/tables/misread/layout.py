@@ -27,7 +27,7 @@ def title_rows(read: Read) -> str | None:
             return _title_message(title)
     unnamed = [column for column in columns if _UNNAMED.fullmatch(column.name)]
     worded = [column for column in unnamed[:20] if not column.is_continuous]
-    if len(unnamed) < max(len(columns) - 1, 2) or len(worded) < 2:
+    if 2 * len(unnamed) < len(columns) or len(worded) < 2:
         return None
     cells = [first_texts(read.data, column) for column in worded]
     for row in range(min(_TITLE_ROWS, len(read.data) - 2)):

@@ -22,6 +22,7 @@ KINDS = {
     "interordinal": "Interordinal (≤, ≥)",
     "dichotomic": "Dichotomic",
     "intervals": "Intervals",
+    "present": "Present (> 0)",
     "omit": "Leave out",
 }
 CUTS = {
@@ -31,7 +32,7 @@ CUTS = {
     "values": "Each value",
     "typed": "Typed",
 }
-_UNCUT = ("default", "nominal", "omit")
+_UNCUT = ("default", "nominal", "present", "omit")
 _COUNTED = ("equal-frequency", "equal-width")
 
 

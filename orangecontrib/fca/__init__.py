@@ -18,6 +18,8 @@ _MODULES = {
     "ConceptLattice": "lattice",
     "Implications": "implications",
     "read_context": "io",
+    "MisreadWarning": "tables.misread",
+    "ReadingWarning": "tables.misread",
     "HypothesisForestLearner": "hypotheses.forest",
     "HypothesisFactors": "factors.by_hypotheses",
     "FormalContext": "context",

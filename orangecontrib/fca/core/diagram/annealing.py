@@ -1,19 +1,17 @@
 """Improve a layered drawing by simulated annealing (R. Davidson and D. Harel, 1996).
 
-The cost counts crossings, long edges, narrow angles and edges that graze a node.
-It also counts each diamond
-that is no parallelogram: parallel edges are what makes the cubes in a lattice visible. Moving all
-that lies below or above a node together keeps parallelograms whole.
+The cost counts crossings, long edges, narrow angles and edges that graze a node. It also counts
+each diamond that is no parallelogram: parallel edges are what makes the cubes in a lattice visible.
+Moving all that lies below or above a node together keeps parallelograms whole.
 """
 
 from collections import defaultdict
 from collections.abc import Callable
 
 import numpy as np
-from scipy.sparse import csr_matrix
-from scipy.sparse.csgraph import shortest_path
 
 from ..jit import kernel
+from .order import ideals
 
 _LAYER_HEIGHT = 3  # in columns
 
@@ -44,16 +42,15 @@ def anneal(
 ) -> tuple[float, np.ndarray]:
     """The cost and the places of the best drawing met, beginning with `start`."""
     n_nodes, random = len(start), np.random.default_rng(seed)
-    graph = csr_matrix((np.ones(len(edges)), edges.T), (n_nodes, n_nodes))
-    reaches = np.ascontiguousarray(np.isfinite(shortest_path(graph, unweighted=True)))
-    diamonds, everyone = _diamonds(edges), np.ones(n_nodes, bool)
+    reaches = ideals(edges, n_nodes)
+    diamonds, everyone = find_diamonds(edges), np.ones(n_nodes, bool)
     start = start - [(start[:, 0].min() + start[:, 0].max()) // 2, 0]
     margin = max(_PAGE, np.bincount(start[:, 1], widths).max()) / 2
     places, lines = start.copy(), np.empty((5, len(edges)), np.float32)
 
     def total_cost() -> float:
-        clutter = _clutter(places, everyone, edges, lines)
-        return clutter + _distortion(places, everyone, edges, diamonds, margin)
+        cost = clutter(places, everyone, edges, lines, _LAYER_HEIGHT)
+        return cost + _distortion(places, everyone, edges, diamonds, margin)
 
     best = total_cost(), start
     for temperature in _TEMPERATURES:
@@ -67,7 +64,7 @@ def anneal(
     return best
 
 
-def _diamonds(edges: np.ndarray) -> np.ndarray:
+def find_diamonds(edges: np.ndarray) -> np.ndarray:
     """The top, the bottom and the two sides of each interval of four nodes."""
     below, between = defaultdict(list), defaultdict(list)
     for upper, lower in edges.tolist():
@@ -96,15 +93,26 @@ def _distortion(
         top, bottom = diamonds[diamond, 0], diamonds[diamond, 1]
         left, right = diamonds[diamond, 2], diamonds[diamond, 3]
         if moved[top] | moved[bottom] | moved[left] | moved[right]:
-            skew = abs(places[top, 0] + places[bottom, 0] - places[left, 0] - places[right, 0])
-            skew += abs(places[top, 1] + places[bottom, 1] - places[left, 1] - places[right, 1])
-            cost += _SKEWED_DIAMOND * skew / (skew + 0.5)
+            cost += _SKEWED_DIAMOND * skewness(places, top, bottom, left, right)
     return cost
 
 
+@kernel(inline="always")
+def skewness(places: np.ndarray, top: int, bottom: int, left: int, right: int) -> float:
+    """0 for a parallelogram, and up to 1 for another diamond."""
+    skew = abs(places[top, 0] + places[bottom, 0] - places[left, 0] - places[right, 0])
+    skew += abs(places[top, 1] + places[bottom, 1] - places[left, 1] - places[right, 1])
+    return skew / (skew + 0.5)
+
+
 @kernel
-def _clutter(places: np.ndarray, moved: np.ndarray, edges: np.ndarray, lines: np.ndarray) -> float:
-    """The cost of what meets the `moved` nodes and their edges. `lines` is scratch space."""
+def clutter(
+    places: np.ndarray, moved: np.ndarray, edges: np.ndarray, lines: np.ndarray, height: int
+) -> float:
+    """The cost of what meets the `moved` nodes and their edges.
+
+    `lines` is scratch space, and `height` is that of a layer, in columns.
+    """
     # The edges that move go last, so that each pair of edges is compared once.
     n_still = n_moving = 0
     for edge in range(len(edges)):
@@ -114,8 +122,8 @@ def _clutter(places: np.ndarray, moved: np.ndarray, edges: np.ndarray, lines: np
         n_moving += moves
         n_still += not moves
         run = places[lower, 0] - places[upper, 0]
-        drop = _LAYER_HEIGHT * (places[lower, 1] - places[upper, 1])
-        lines[0, line], lines[1, line] = places[upper, 0], _LAYER_HEIGHT * places[upper, 1]
+        drop = height * (places[lower, 1] - places[upper, 1])
+        lines[0, line], lines[1, line] = places[upper, 0], height * places[upper, 1]
         lines[2, line], lines[3, line], lines[4, line] = run, drop, run * run + drop * drop
 
     crossings = slivers = grazes = 0
@@ -132,19 +140,19 @@ def _clutter(places: np.ndarray, moved: np.ndarray, edges: np.ndarray, lines: np
             slivers += (
                 (apart <= _NIL) & (other_apart <= _NIL) & (down < drop) & (-down < other_drop)
             ) & (turn * turn < narrow * lines[4, other])
-        for node in range(len(places) if drop > _LAYER_HEIGHT else 0):
-            grazes += _grazes(lines, line, places[node, 0], places[node, 1])
+        for node in range(len(places) if drop > height else 0):
+            grazes += _grazes(lines, line, places[node, 0], height * places[node, 1])
     for line in range(n_still):
-        for node in range(len(places) if lines[3, line] > _LAYER_HEIGHT else 0):
+        for node in range(len(places) if lines[3, line] > height else 0):
             if moved[node]:
-                grazes += _grazes(lines, line, places[node, 0], places[node, 1])
+                grazes += _grazes(lines, line, places[node, 0], height * places[node, 1])
     return crossings + _SLIVER * slivers + _GRAZING * grazes
 
 
 @kernel(inline="always")
-def _grazes(lines: np.ndarray, line: int, column: int, layer: int) -> bool:
-    down = _LAYER_HEIGHT * layer - lines[1, line]
-    area = (column - lines[0, line]) * lines[3, line] - down * lines[2, line]
+def _grazes(lines: np.ndarray, line: int, x: int, y: int) -> bool:
+    down = y - lines[1, line]
+    area = (x - lines[0, line]) * lines[3, line] - down * lines[2, line]
     return (down > 0) & (down < lines[3, line]) & (area * area < _CLEARANCE**2 * lines[4, line])
 
 
@@ -209,7 +217,9 @@ def _try_moves(
                     is_valid &= room >= widths[node] + widths[other]
         if not is_valid:
             continue
-        rise += _clutter(trial, moved, edges, lines) - _clutter(places, moved, edges, lines)
+        height = np.int64(_LAYER_HEIGHT)  # a literal would compile `clutter` once more
+        before = clutter(places, moved, edges, lines, height)
+        rise += clutter(trial, moved, edges, lines, height) - before
         if rise < tolerated:
             for node in range(n_nodes):
                 places[node, 0], places[node, 1] = trial[node, 0], trial[node, 1]

@@ -1,75 +1,61 @@
-"""Where the nodes of a line diagram go.
-
-Nodes sit in layers, and on whole columns. Sweeps that move each node towards its neighbours give
-a first drawing (K. Sugiyama, S. Tagawa and M. Toda, 1981), and annealing improves a small one.
-"""
-
-from collections.abc import Callable
+"""Where the nodes of a line diagram go: in layers, additively, or whichever reads better."""
 
 import numpy as np
-import scipy.sparse as sp
-from scipy.optimize import isotonic_regression
 
-from ..parallel import map_in_threads
-from ..progress import Callback
-from .annealing import anneal
+from ..limits import LimitError, Refusal
+from ..progress import Callback, stage
+from .additive import additive_layout, is_product_of_chains
+from .fan import fan_layout
+from .layered import layered_layout
+from .measures import faults
 
-MAX_ANNEALED_EDGES = 600  # beyond, it removes few of the crossings
-_SWEEPS = 12
+AUTOMATIC, LAYERS, ADDITIVE = LAYOUTS = "automatic", "layers", "additive"
+MAX_ADDITIVE_EDGES = 1_200
+_MAX_COMPARED_EDGES = 200  # beyond, additive diagrams have many nodes on edges
+_WEIGHTS = 1, 0.75, 8  # of a crossing, a slope and a grazing node
 
 
-def layered_layout(
-    edges: np.ndarray, widths: np.ndarray, callback: Callback | None = None
+def lay_out(
+    edges: np.ndarray, widths: np.ndarray, kind: str = AUTOMATIC, callback: Callback | None = None
 ) -> np.ndarray:
-    """The column and the layer of each node; the same input gives the same drawing.
+    """The whole column and row of each node. `widths` are those of the labels, in columns.
 
-    Each edge runs from a node to a later one, which gets a later layer. Two nodes of a layer are
-    at least the mean of their `widths` apart, and at least two columns.
+    Each edge runs from a node to a later one, which gets a later row. Two nodes of a row are at
+    least two columns apart. The same input gives the same drawing.
     """
+    if kind not in LAYOUTS:
+        raise Refusal(f"The layout is 'automatic', 'layers' or 'additive', not {kind!r}.")
     widths = np.maximum(np.asarray(widths, float), 2)
     edges = np.ascontiguousarray(edges, np.int64).reshape(-1, 2)
     if np.any((edges[:, 0] < 0) | (edges[:, 0] >= edges[:, 1]) | (edges[:, 1] >= len(widths))):
         raise ValueError("Each edge must run from a node to a later one.")
-    layers = _layers(edges, len(widths))
-    first = np.column_stack([_sweep(edges, layers, widths), layers]).astype(np.int64)
-    if not 2 < len(edges) <= MAX_ANNEALED_EDGES:
-        return first
-
-    def attempt(seed: int, checkpoint: Callable[[], None]) -> tuple[float, np.ndarray]:
-        return anneal(first, edges, widths, seed, checkpoint)
-
-    n_attempts = int(np.clip(12_000 // len(edges) ** 2, 2, 12))  # the small ones are cheap
-    attempts = map_in_threads(attempt, range(n_attempts), callback)
-    return min(attempts, key=lambda result: result[0])[1]
-
-
-def _layers(edges: np.ndarray, n_nodes: int) -> np.ndarray:
-    """The length of the longest chain above each node."""
-    layers = [0] * n_nodes
-    for upper, lower in sorted(edges.tolist()):
-        layers[lower] = max(layers[lower], layers[upper] + 1)
-    return np.array(layers, np.int64)
-
-
-def _sweep(edges: np.ndarray, layers: np.ndarray, widths: np.ndarray) -> np.ndarray:
-    n_nodes = len(layers)
-    below = sp.csr_matrix((np.ones(len(edges)), edges.T), (n_nodes, n_nodes))
-    above = below.T.tocsr()
-    members = [np.flatnonzero(layers == layer) for layer in np.unique(layers)]
-    down = [(nodes, above[nodes]) for nodes in members]
-    up = [(nodes, below[nodes]) for nodes in reversed(members)]
-    either = [(nodes, (above + below)[nodes]) for nodes in members]
-    columns = np.zeros(n_nodes)
-    for nodes, neighbours in (down + up) * _SWEEPS + either * 3:
-        degrees = np.diff(neighbours.indptr)
-        wanted = np.where(degrees, neighbours @ columns / np.maximum(degrees, 1), columns[nodes])
-        order = np.lexsort((columns[nodes], wanted))
-        columns[nodes[order]] = _spread(wanted[order], widths[nodes[order]])
-    return columns
+    fits = fits_additive(len(edges), len(widths))
+    if kind == ADDITIVE and not fits:
+        raise LimitError(
+            f"An additive diagram has at most {MAX_ADDITIVE_EDGES:,} concepts and as many edges. "
+            "Show fewer concepts, or draw them in layers."
+        )
+    if kind == AUTOMATIC and (fan := fan_layout(edges, widths)) is not None:
+        return fan
+    is_tree = len(edges) < max(len(widths), 1)  # which has no parallels to show
+    if kind == LAYERS or not fits or is_tree:
+        return layered_layout(edges, widths, callback)
+    if kind == ADDITIVE or is_product_of_chains(edges, len(widths)):
+        return additive_layout(edges, widths, callback)
+    if len(edges) > _MAX_COMPARED_EDGES:
+        return layered_layout(edges, widths, callback)
+    drawings = (
+        additive_layout(edges, widths, stage(callback, 0, 0.6)),
+        layered_layout(edges, widths, stage(callback, 0.6, 1)),
+    )
+    return min(drawings, key=lambda places: np.dot(faults(places, edges), _WEIGHTS))
 
 
-def _spread(wanted: np.ndarray, widths: np.ndarray) -> np.ndarray:
-    """The whole columns nearest to the sorted `wanted` ones at which no two nodes overlap."""
-    offsets = np.concatenate([[0], np.cumsum(np.ceil((widths[1:] + widths[:-1]) / 2))])
-    # Neighbours that would overlap form a block, which moves as one to the mean of their wishes.
-    return np.round(isotonic_regression(wanted - offsets).x) + offsets
+def fits_additive(n_edges: int, n_nodes: int) -> bool:
+    return max(n_edges, n_nodes) <= MAX_ADDITIVE_EDGES
+
+
+def in_layers(places: np.ndarray, edges: np.ndarray) -> np.ndarray:
+    """The same drawing with rows counted in layers: the least that an edge drops."""
+    drops = places[edges[:, 1], 1] - places[edges[:, 0], 1]
+    return places / [1, drops.min() if len(drops) else 1]

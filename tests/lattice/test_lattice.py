@@ -11,6 +11,8 @@ from orangecontrib.fca.core.concepts import selection
 from orangecontrib.fca.lattice.labels import label_lines
 from tests.contexts import all_concepts, contexts
 
+pytestmark = pytest.mark.filterwarnings("ignore:The table has no features")
+
 
 def as_table(matrix):
     matrix = np.asarray(matrix, float)

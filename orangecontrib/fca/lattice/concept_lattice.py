@@ -2,27 +2,33 @@
 
 from collections.abc import Iterable
 from functools import cached_property
+from numbers import Integral
+from typing import Any
 
 import numpy as np
 from Orange.data import Domain, Table
 
 from ..core import bitset
+from ..core.concepts import navigation
 from ..core.concepts.covers import cover_relation, covers_among
-from ..core.concepts.finding import Concepts, check_support, find_concepts
+from ..core.concepts.finding import MAX_ATTRIBUTES, Concepts, check_support, find_concepts
 from ..core.concepts.selection import count_concepts, most_frequent, most_stable
 from ..core.concepts.stability import from_logarithm, log_stability
-from ..core.diagram.layout import layered_layout
-from ..core.limits import LimitError, Refusal
+from ..core.diagram.geometry import Geometry
+from ..core.diagram.layout import AUTOMATIC, LAYERS
+from ..core.limits import Refusal
 from ..core.progress import Callback, stage
 from ..scaling.packed import class_extents, describe_sets
 from ..scaling.settings import Scaling, fit_scaling
 from ..tables.columns import name_column, object_names
-from ..tables.results import class_columns, result_table
-from .labels import label_lines
+from ..tables.names import indices_of, numbered
+from . import drawing, labelling
+from .intervals import IntervalWriter
+from .table import concept_table
+from .tikz import tikz_picture
 
+Names = str | Iterable[str]
 MAX_TOP = 10_000
-MAX_DRAWN = 10_000
-_LETTERS_PER_COLUMN = 4.2
 _NUMBERED_ROWS = 50  # more rows without names are counted in a diagram, and not listed
 _CHUNK = 256  # concepts whose extents are held at once
 
@@ -37,12 +43,16 @@ class ConceptLattice:
         "stability", the top concept stays with the most stable others.
 
     Attributes: `attribute_names`, `supports`, and `min_support`, which is higher than the one
-    given if `top` raised it. Row weights are not used.
+    given if `top` raised it. Row weights are not used. A method that gives a concept's number
+    answers for the whole lattice, and gives None if that concept is not among those kept.
 
     >>> lattice = ConceptLattice(Table("zoo"))
     >>> len(lattice), lattice.intent(1), len(lattice.extent(1))
     (357, ['backbone'], 83)
     """
+
+    centre: int | None = None  # of a neighbourhood
+    is_cut = False  # whether a neighbourhood had more concepts than were kept
 
     def __init__(
         self,
@@ -57,10 +67,10 @@ class ConceptLattice:
         check_support(min_support)
         if by not in ("support", "stability"):
             raise Refusal(f"by is 'support' or 'stability', not {by!r}.")
-        if top is not None and top not in range(1, MAX_TOP + 1):
-            raise Refusal(f"top is a whole number from 1 to {MAX_TOP:,}, not {top}.")
+        if top is not None:
+            _check_top(top)
         self._data = data
-        self._scaling = fit_scaling(scaling, data, stage(callback, 0, 0.05))
+        self._scaling = fit_scaling(scaling, data, stage(callback, 0, 0.05), MAX_ATTRIBUTES)
         self._context = context = self._scaling.context(data, stage(callback, 0.05, 0.1))
         self.attribute_names = list(self._scaling.attribute_names)
         self.min_support, report = int(min_support), stage(callback, 0.1, 1)
@@ -69,8 +79,11 @@ class ConceptLattice:
         else:
             choose = most_frequent if by == "support" else most_stable
             found, self.min_support = choose(context, self.min_support, int(top), report)
+        self._keep(found)
+
+    def _keep(self, found: Concepts) -> None:
         order = np.argsort(-found.supports, kind="stable")
-        self._found = Concepts(context, found.packed_intents[order], found.supports[order])
+        self._found = Concepts(found.context, found.packed_intents[order], found.supports[order])
         self.supports = self._found.supports
         self._stability: np.ndarray | None = None
 
@@ -80,6 +93,10 @@ class ConceptLattice:
     def intent(self, concept: int) -> list[str]:
         """The names of the concept's attributes."""
         return self._scaling.describe(self._found.intents(concept))
+
+    def describe(self, concept: int) -> list[str]:
+        """The intent, with the bounds on each ordinal or interordinal column as one interval."""
+        return self.intervals.write(self._found.intents(concept))
 
     def extent(self, concepts: int | Iterable[int]) -> np.ndarray:
         """The indices of the rows in a concept, or in any of several."""
@@ -91,8 +108,109 @@ class ConceptLattice:
         """The concept that has exactly these attributes, or None if it is not among those kept."""
         names = {intent} if isinstance(intent, str) else set(intent)
         wanted = np.array([name in names for name in self.attribute_names], bool)
-        matches = np.flatnonzero((self._found.packed_intents == bitset.pack(wanted)).all(axis=1))
-        return int(matches[0]) if len(matches) and wanted.sum() == len(names) else None
+        return self.number_of(bitset.pack(wanted)) if wanted.sum() == len(names) else None
+
+    def closure(self, attributes: Names = (), *, objects: Names | None = None) -> list[str]:
+        """The intent of the largest concept with the attributes, or the smallest with `objects`."""
+        intent = self._generated(attributes, objects)
+        return self._scaling.describe(bitset.unpack(intent, len(self.attribute_names)))
+
+    def concept(self, attributes: Names = (), *, objects: Names | None = None) -> int | None:
+        """The largest concept that has the attributes, or the smallest that holds `objects`."""
+        return self.number_of(self._generated(attributes, objects))
+
+    def join(self, *concepts: int) -> int | None:
+        """The smallest concept at or above all of these."""
+        common = np.bitwise_and.reduce(self._intents_of(concepts))
+        return self.number_of(common & bitset.full_set(len(self.attribute_names)))
+
+    def meet(self, *concepts: int) -> int | None:
+        """The largest concept at or below all of these."""
+        union = np.bitwise_or.reduce(self._intents_of(concepts))
+        return self.number_of(navigation.closure(self._context, union))
+
+    def upper_neighbours(self, concept: int) -> list[int]:
+        """The concepts directly above one, among those kept."""
+        return sorted(self.edges[self.edges[:, 1] == self._checked(concept), 0].tolist())
+
+    def lower_neighbours(self, concept: int) -> list[int]:
+        """The concepts directly below one, among those kept."""
+        return sorted(self.edges[self.edges[:, 0] == self._checked(concept), 1].tolist())
+
+    def neighbourhood(
+        self,
+        attributes: Names = (),
+        *,
+        objects: Names | None = None,
+        steps: int = 1,
+        min_support: int = 0,
+        top: int = MAX_TOP,
+        callback: Callback | None = None,
+    ) -> "ConceptLattice":
+        """A concept, named as for `concept`, with all up to `steps` edges above or below it.
+
+        They come from the whole lattice, which is not listed, so this one may have `top=1`.
+        `min_support` applies below the centre. The result has `centre`, that concept's number,
+        and `is_cut`, which tells that only the `top` nearest were kept.
+
+        >>> near = ConceptLattice(Table("zoo"), top=1).neighbourhood("milk")
+        >>> len(near), near.intent(near.centre)
+        (7, ['milk', 'backbone', 'breathes'])
+        """
+        check_support(min_support)
+        _check_top(top)
+        if not (isinstance(steps, Integral) and steps >= 0):
+            raise Refusal(f"steps is a whole number, 0 or more, not {steps}.")
+        centre = self._generated(attributes, objects)
+        near = navigation.neighbourhood(self._context, centre, steps, top, min_support, callback)
+        part = self._part(near.concepts, min_support)
+        part.centre, part.is_cut = part.number_of(centre), near.is_cut
+        return part
+
+    def labelled(
+        self, min_support: int = 0, *, top: int = MAX_TOP, callback: Callback | None = None
+    ) -> "ConceptLattice":
+        """Only the object and attribute concepts of the whole lattice, which is not listed.
+
+        The minimum support rises until at most `top` are left.
+        """
+        check_support(min_support)
+        _check_top(top)
+        found = navigation.labelled_concepts(self._context, callback)
+        if len(found) > top:
+            min_support = max(min_support, np.sort(found.supports)[-top - 1] + 1)
+        kept = found.supports >= min_support
+        found = Concepts(self._context, found.packed_intents[kept], found.supports[kept])
+        return self._part(found, min_support)
+
+    def number_of(self, packed_intent: np.ndarray) -> int | None:
+        matches = np.flatnonzero((self._found.packed_intents == packed_intent).all(axis=1))
+        return int(matches[0]) if len(matches) else None
+
+    def _part(self, found: Concepts, min_support: int) -> "ConceptLattice":
+        part = ConceptLattice.__new__(ConceptLattice)
+        part._data, part._scaling, part._context = self._data, self._scaling, self._context
+        part.attribute_names, part.min_support = self.attribute_names, int(min_support)
+        part._keep(found)
+        return part
+
+    def _generated(self, attributes: Names, objects: Names | None) -> np.ndarray:
+        chosen = np.zeros(len(self.attribute_names), bool)
+        chosen[indices_of(attributes, self.attribute_names, "attribute")] = True
+        if objects is None:
+            return navigation.closure(self._context, bitset.pack(chosen))
+        if chosen.any():
+            raise Refusal("Name either attributes or objects, not both.")
+        rows = np.array(indices_of(objects, self.object_names, "object"), int)
+        return navigation.common_intent(self._context, rows)
+
+    def _checked(self, concept: int) -> int:
+        if not (isinstance(concept, Integral) and -len(self) <= concept < len(self)):
+            raise Refusal(f"Concepts have numbers from 0 to {len(self) - 1:,}, not {concept!r}.")
+        return concept % len(self)
+
+    def _intents_of(self, concepts: Iterable[int]) -> np.ndarray:
+        return self._found.packed_intents[[self._checked(concept) for concept in concepts]]
 
     @cached_property
     def edges(self) -> np.ndarray:
@@ -103,33 +221,36 @@ class ConceptLattice:
 
     def attribute_labels(self) -> list[list[str]]:
         """Reduced labelling: for each concept, its attributes that no concept above it has."""
-        intents = self._found.packed_intents
-        own = intents.copy()
-        np.bitwise_and.at(own, self.edges[:, 1], ~intents[self.edges[:, 0]])
-        return describe_sets(own, self.attribute_names)
+        return describe_sets(labelling.own_attributes(self), self.attribute_names)
 
     def object_labels(self) -> list[list[str]]:
-        """Reduced labelling: for each concept, the objects that have its intent and no more."""
-        concepts = {row.tobytes(): index for index, row in enumerate(self._found.packed_intents)}
-        labels: list[list[str]] = [[] for _ in range(len(self))]
-        for name, row in zip(object_names(self._data), self._context.rows, strict=True):
-            if (concept := concepts.get(row.tobytes())) is not None:
-                labels[concept].append(name)
-        return labels
+        """Reduced labelling: for each concept, the objects that have its intent and no more.
 
-    def layout(self, *, callback: Callback | None = None) -> np.ndarray:
-        """The column and the layer of each concept in a line diagram, with room for its labels."""
-        if len(self) > MAX_DRAWN:
-            raise LimitError(
-                f"A diagram has at most {MAX_DRAWN:,} concepts, not {len(self):,}. "
-                "Set min_support or top."
-            )
-        objects = self.object_labels() if self.names_objects else [[]] * len(self)
-        labels = zip(self.attribute_labels(), objects, strict=True)
-        lines = (label_lines(above) + label_lines(below) for above, below in labels)
-        widths = np.array([max(map(len, label), default=0) for label in lines])
-        widths = (widths + 1) / _LETTERS_PER_COLUMN
-        return layered_layout(self.edges, widths, callback)
+        In a neighbourhood: its objects that no concept below it has.
+        """
+        return labelling.own_objects(self)
+
+    def layout(self, kind: str = LAYERS, *, callback: Callback | None = None) -> np.ndarray:
+        """The column and the row of each concept in a line diagram, with room for its labels.
+
+        `kind` is "layers", where a row is a layer, "additive", or "automatic" for the better one.
+        """
+        return drawing.layout(self, kind, callback)
+
+    def diagram(self, layout: str = AUTOMATIC, **style: Any) -> Geometry:
+        """The nodes and labels of the line diagram, in pixels.
+
+        The options are `attribute_labels` and `object_labels` ("reduced", "full", "counts" or
+        "none"), `font_size`, `plain` for print, and `factors` and `hypotheses`, tables to mark.
+        """
+        return drawing.geometry(self, layout, **style)
+
+    def to_tikz(
+        self, *, selected: Iterable[int] = (), standalone: bool = False, **options: Any
+    ) -> str:
+        """The `diagram` with these options as a TikZ picture, or as a whole LaTeX document."""
+        highlight = drawing.highlight(self, [self._checked(concept) for concept in selected])
+        return tikz_picture(self.diagram(**options), highlight, standalone)
 
     def stability(self, *, callback: Callback | None = None) -> np.ndarray:
         """A lower and an upper bound for each concept; equal where the value is exact.
@@ -139,19 +260,9 @@ class ConceptLattice:
         return from_logarithm(self._log_stability(callback))
 
     def to_table(self, *, callback: Callback | None = None) -> Table:
-        """A row for each concept: its intent, support, stability and rows of each class."""
-        logarithms = self._log_stability(stage(callback, 0, 0.9))
-        lower, upper = from_logarithm(logarithms).T
-        columns = [
-            ("Support", self.supports, 0),
-            ("Attributes", bitset.sizes(self._found.packed_intents), 0),
-            ("Stability (at least)", lower, 4),
-            ("Stability (at most)", upper, 4),
-            ("Log stability", np.where(np.isinf(logarithms[:, 0]), np.nan, logarithms[:, 0]), 2),
-            *class_columns(self._data, self.class_counts),
-        ]
-        intents = describe_sets(self._found.packed_intents, self.attribute_names)
-        return result_table("Concepts", columns, {"Intent": list(map(", ".join, intents))})
+        """A row for each concept: its intent, extent, neighbours above, stability and classes."""
+        logarithms = self._log_stability(stage(callback, 0, 0.7))
+        return concept_table(self, logarithms, stage(callback, 0.7, 1))
 
     def count_gaps(self, data: Table) -> int:
         """The number of missing cells, which have none of their column's attributes."""
@@ -166,6 +277,24 @@ class ConceptLattice:
         """That of the table."""
         return self._data.domain
 
+    @property
+    def data(self) -> Table:
+        return self._data
+
+    @property
+    def packed(self) -> Concepts:
+        """The concepts and their context, as `core` holds them."""
+        return self._found
+
+    @cached_property
+    def object_names(self) -> list[str]:
+        """Those of the rows; names that repeat are numbered."""
+        return numbered(object_names(self._data))
+
+    @cached_property
+    def intervals(self) -> IntervalWriter:
+        return IntervalWriter(self._scaling)
+
     def _log_stability(self, callback: Callback | None = None) -> np.ndarray:
         if self._stability is None:
             intents = self._found.packed_intents
@@ -176,7 +305,9 @@ class ConceptLattice:
     def names_objects(self) -> bool:
         """Whether a diagram lists objects. Reduced labels add up only if none is left out."""
         is_named = name_column(self._data) is not None or len(self._data) <= _NUMBERED_ROWS
-        return is_named and sum(map(len, self.object_labels())) == len(self._data)
+        if not is_named or self.centre is not None:
+            return is_named
+        return sum(map(len, self.object_labels())) == len(self._data)
 
     @cached_property
     def class_counts(self) -> np.ndarray:
@@ -187,3 +318,8 @@ class ConceptLattice:
             extents = self._context.extents_of(self._found.packed_intents[first : first + _CHUNK])
             counts[first : first + _CHUNK] = bitset.overlaps(extents, members)
         return counts
+
+
+def _check_top(top: int) -> None:
+    if top not in range(1, MAX_TOP + 1):
+        raise Refusal(f"top is a whole number from 1 to {MAX_TOP:,}, not {top}.")

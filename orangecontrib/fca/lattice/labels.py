@@ -4,7 +4,8 @@ import re
 import textwrap
 from collections.abc import Sequence
 
-_BOUND = re.compile(r" ([<≤≥]) ")  # a line may break before the sign, and not after it
+_BOUND = re.compile(r" ([<≤≥∈]) ")  # a line may break before the sign, and not after it
+_ENDS = re.compile(r"(∈\s\[\S*,) ")  # nor inside an interval
 
 
 def label_lines(
@@ -37,7 +38,8 @@ def _wrapped(name: str, width: int) -> list[str]:
     name = " ".join(name.split()) or "?"
     if len(name) <= width:
         return [name]
-    lines = textwrap.wrap(_BOUND.sub(" \\1\N{NO-BREAK SPACE}", name), width, break_long_words=False)
+    name = _ENDS.sub("\\1\N{NO-BREAK SPACE}", _BOUND.sub(" \\1\N{NO-BREAK SPACE}", name))
+    lines = textwrap.wrap(name, width, break_long_words=False)
     # A word is split only if it is far too long.
     step = 3 * width // 2
     lines = [line[at : at + step] for line in lines for at in range(0, len(line), step)]

@@ -1,3 +1,4 @@
+import ast
 import tempfile
 from pathlib import Path
 from unittest.mock import patch
@@ -12,8 +13,8 @@ from Orange.widgets.tests.base import WidgetTest
 from orangewidget.io import SvgFormat
 
 from orangecontrib.fca import BooleanFactors, ConceptLattice
+from orangecontrib.fca.core.diagram.geometry import overlapping
 from orangecontrib.fca.widgets.lattice import job
-from orangecontrib.fca.widgets.lattice.geometry import overlapping
 from orangecontrib.fca.widgets.owconceptlattice import OWConceptLattice
 from tests.lattice.test_lattice import as_table
 
@@ -21,7 +22,7 @@ WAIT = 120_000  # allows for compiling
 SMALL = [[1, 0, 0], [0, 1, 1], [0, 0, 1]]
 
 
-class TestOWConceptLattice(WidgetTest):
+class LatticeTest(WidgetTest):
     def setUp(self):
         self.widget = self.open(as_table(SMALL))
 
@@ -46,14 +47,25 @@ class TestOWConceptLattice(WidgetTest):
         self.mouse(QEvent.MouseButtonPress, point, modifiers)
         self.mouse(QEvent.MouseButtonRelease, point, modifiers)
 
-    def drag(self, start, end):
+    def drag(self, start, end, modifiers=Qt.NoModifier):
         self.mouse(QEvent.MouseButtonPress, start)
-        self.mouse(QEvent.MouseMove, end)
+        self.mouse(QEvent.MouseMove, end, modifiers)
         self.mouse(QEvent.MouseButtonRelease, end)
 
     def selected_names(self):
         return self.output("selected_data").metas[:, 0].tolist()
 
+    def send(self, signal, value):
+        self.send_signal(getattr(self.widget.Inputs, signal), value, widget=self.widget)
+        self.wait_until_finished(self.widget, WAIT)
+
+    def reopen(self, data):
+        settings = self.widget.settingsHandler.pack_data(self.widget)
+        settings.pop("savedWidgetGeometry", None)
+        self.widget = self.open(data, **ast.literal_eval(repr(settings)))
+
+
+class TestOWConceptLattice(LatticeTest):
     def test_labels(self):
         concept = self.widget.found.lattice.find(["a2"])
         expected = [["a2"], ["o2"]], [["a2"], ["o1, o2"]], [["1"], ["2"]], [[], []]
@@ -74,7 +86,7 @@ class TestOWConceptLattice(WidgetTest):
     def test_hovering_lights_what_is_comparable(self):
         self.mouse(QEvent.MouseMove, self.at("a2"))
         lattice = self.widget.found.lattice
-        assert np.flatnonzero(~self.widget.view.lit).tolist() == [lattice.find(["a0"])]
+        assert np.flatnonzero(~self.widget.view.hovered.nodes).tolist() == [lattice.find(["a0"])]
         assert "o1, o2" in self.widget._tooltip(lattice.find(["a2"]))
 
     def test_dragging_keeps_the_order(self):
@@ -94,16 +106,17 @@ class TestOWConceptLattice(WidgetTest):
         assert self.at() == top
 
     def test_selection_and_dragged_nodes_are_saved(self):
+        laid_out = self.widget.view.drawing.points.copy()
         self.click(self.at("a0"))
         self.drag(self.at("a2"), self.at("a2") + QPointF(-60, 10))
         moved = self.widget.view.drawing.points
-        self.widget = self.open(
-            as_table(SMALL), **self.widget.settingsHandler.pack_data(self.widget)
-        )
+        self.reopen(as_table(SMALL))
         assert self.selected_names() == ["o0"]
         np.testing.assert_allclose(self.widget.view.drawing.points, moved)
         self.widget.reset_button.click()
-        assert self.widget.view.moves() == []
+        self.wait_until_finished(self.widget, WAIT)
+        np.testing.assert_allclose(self.widget.view.drawing.points, laid_out)
+        assert not self.widget.kept
 
     def test_a_large_lattice_says_what_is_left_out(self):
         self.widget = self.open(Table("zoo"))
@@ -139,21 +152,23 @@ class TestOWConceptLattice(WidgetTest):
         self.widget = widget = self.open(zoo)
         found, factors = widget.found, BooleanFactors()(zoo).describe(zoo)
         self.send_signal(widget.Inputs.factors, factors, widget=widget)
-        assert widget.found is found
+        self.wait_until_finished(widget, WAIT)
+        assert widget.found.lattice is found.lattice
         shown = ConceptLattice(zoo, min_support=39)
         places = {tag: shown.find(intent) for tag, intent in factors.attributes["intents"].items()}
         marked = {tag: node for node, tag in enumerate(widget.view.drawing.diagram.tags) if tag}
         assert marked and marked == {tag: at for tag, at in places.items() if at is not None}
-        message = str(widget.Information.factors_left_out)
+        message = str(widget.Information.marks_left_out)
         assert f"{len(factors) - len(marked)} of {len(factors)}" in message
         self.send_signal(widget.Inputs.factors, zoo, widget=widget)
-        assert widget.Warning.not_factors.is_shown()
+        self.wait_until_finished(widget, WAIT)
+        assert "Factors output" in str(widget.Warning.not_marked)
         assert not any(widget.view.drawing.diagram.tags)
 
     def test_names_stay_text_in_the_saved_image_and_the_tooltip(self):
-        domain = Domain([ContinuousVariable("<b>&é")])
+        domain = Domain([ContinuousVariable("<b>&é\x01\uffff")])
         widget = self.open(Table.from_numpy(domain, np.array([[1.0], [0]])))
         assert "&lt;b&gt;&amp;é" in widget._tooltip(1)
         with tempfile.TemporaryDirectory() as folder:
             SvgFormat.write(path := str(Path(folder) / "lattice.svg"), widget.view.figure)
-            assert "<b>&é" in "".join(ElementTree.parse(path).getroot().itertext())
+            assert "<b>&é\ufffd\ufffd" in "".join(ElementTree.parse(path).getroot().itertext())

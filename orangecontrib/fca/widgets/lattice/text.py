@@ -1,51 +1,28 @@
-"""The words of the Concept Lattice widget: labels, tooltips and its summary."""
+"""The words of the Concept Lattice widget: its tooltips and its summaries."""
 
 from collections.abc import Sequence
 from html import escape
 
-from ...lattice.labels import label_lines
+from ...lattice.concept_lattice import ConceptLattice
+from ...lattice.marks import FACTOR, HYPOTHESIS
 from ...tables.text import counted, joined
-from .job import STABILITY, Found
+from .job import AROUND, LABELLED, STABILITY, Found
 
-REDUCED, FULL, COUNTS, NONE = "reduced", "full", "counts", "none"
-LABEL_MODES = {REDUCED: "Reduced", FULL: "Full", COUNTS: "Counts", NONE: "None"}
 LISTED = 200  # names in a tooltip; a screen holds no more
+_BRIEF, _AT_LENGTH = 6, 20  # names in a summary
 
 
-def diagram_labels(
-    found: Found, attribute_mode: str, object_mode: str
-) -> tuple[list[list[list[str]]], list[str]]:
-    """The lines above and below each node, and notes that say what numbers there count."""
-    lattice, notes = found.lattice, []
-    concepts, supports = range(len(lattice)), lattice.supports.tolist()
-    above: list[list[str]] = [[] for _ in concepts]
-    below = list(above)
-    if attribute_mode == REDUCED:
-        above = [label_lines(names) for names in found.own_attributes]
-    elif attribute_mode == FULL:
-        above = [label_lines(lattice.intent(concept), 10, 22) for concept in concepts]
-    elif attribute_mode == COUNTS:
-        above = [[f"{size:,.0f}"] for size in found.concepts.get_column("Attributes")]
-        notes.append("above a node: its attributes")
-    if object_mode == REDUCED and lattice.names_objects:
-        below = [label_lines(names, 6) for names in found.own_objects]
-    elif object_mode == FULL:
-        below = [label_lines(found.first_objects[at], 10, 22, supports[at]) for at in concepts]
-    elif object_mode != NONE:
-        below = [[f"{support:,}"] for support in supports]
-        notes.append("number: rows in the concept")
-    return [above, below], notes
-
-
-def tooltip(found: Found, concept: int, tag: str) -> str:
+def tooltip(found: Found, concept: int) -> str:
     def listing(names: Sequence[str], total: int) -> str:
         return escape(joined([name[:80] for name in names[:LISTED]], LISTED, total)) or "none"
 
     lattice = found.lattice
-    intent, rows = lattice.intent(concept), lattice.extent(concept)
-    names = [found.objects[row] for row in rows[:LISTED]]
+    intent, rows = lattice.describe(concept), lattice.extent(concept)
+    names = [lattice.object_names[row] for row in rows[:LISTED]]
+    size = "" if lattice.intervals else f" ({counted(len(intent), 'attribute')})"
     parts = {
-        f"Intent ({counted(len(intent), 'attribute')})": listing(intent, len(intent)),
+        "Concept": str(concept),
+        f"Intent{size}": listing(intent, len(intent)),
         f"Extent ({counted(len(rows), 'row')})": listing(names, len(rows)),
     }
     if (counts := lattice.class_counts[concept]).any():
@@ -54,22 +31,80 @@ def tooltip(found: Found, concept: int, tag: str) -> str:
         parts["Classes"] = listing(shares, len(shares))
     lower, upper = (f"{bound:.4f}" for bound in lattice.stability()[concept])
     parts["Stability"] = lower if lower == upper else f"from {lower} to {upper}"
-    if tag:
-        parts["Factor"] = escape(tag)
+    for mark in [mark for mark in found.marks if mark.concept == concept][:_BRIEF]:
+        title = f"{'Near ' + mark.kind if mark.is_loose else mark.kind.capitalize()} {mark.name}"
+        parts[escape(title)] = escape(mark.words[:600]) or "this concept"
     return "".join(f"<p><b>{title}:</b> {text}</p>" for title, text in parts.items())
 
 
 def summary(found: Found) -> str:
-    lattice, total = found.lattice, found.total
-    edges = counted(len(lattice.edges), "edge")
+    lattice, total, mode = found.lattice, found.total, found.choice.mode
+    edges, rows = counted(len(lattice.edges), "edge"), counted(lattice.min_support, "row")
+    too_rare = f"Concepts with fewer than {rows} are left out."
     if found.is_whole:
         return f"The whole lattice: {counted(len(lattice), 'concept')}, {edges}."
+    if mode in (LABELLED, AROUND):
+        shown = f"{counted(len(lattice), 'object and attribute concept')}, {edges}."
+        parts = [shown if mode == LABELLED else _around(lattice)]
+        return " ".join(parts + [too_rare] * bool(lattice.min_support))
     whole = "too many concepts to count" if total is None else counted(total, "concept")
-    rows = counted(lattice.min_support, "row")
-    if found.mode != STABILITY:
-        left_out = f"Concepts with fewer than {rows} are left out."
+    if mode != STABILITY:
+        left_out = too_rare
     elif lattice.min_support:
         left_out = f"Less stable concepts are left out, and any with fewer than {rows}."
     else:
         left_out = "Less stable concepts are left out."
     return f"{len(lattice):,} of {whole}, {edges}. {left_out}"
+
+
+def _around(lattice: ConceptLattice) -> str:
+    assert lattice.centre is not None
+    # Concepts above have more rows than the centre, so they have lower numbers.
+    n_above, n_below = lattice.centre, len(lattice) - 1 - lattice.centre
+    rows = counted(lattice.supports[lattice.centre], "row")
+    return f"A concept of {rows}, with {n_above:,} above it and {n_below:,} below."
+
+
+def details(lattice: ConceptLattice, selected: Sequence[int]) -> list[tuple[str, str]]:
+    """What the one selected concept has, or the join and the meet of several."""
+    if len(selected) != 1:
+        return _join_and_meet(lattice, selected) if selected else []
+    intent = joined([name[:40] for name in lattice.describe(selected[0])], _AT_LENGTH)
+    return [
+        (f"Selected ({counted(lattice.supports[selected[0]], 'row')})", intent or "no attribute")
+    ]
+
+
+def _join_and_meet(lattice: ConceptLattice, selected: Sequence[int]) -> list[tuple[str, str]]:
+    """Those of the whole lattice, which the diagram may lack."""
+    intents = [set(lattice.intent(concept)) for concept in selected]
+    lines = []
+    for title, names in ("Join", set.intersection(*intents)), ("Meet", set.union(*intents)):
+        alone = lattice.neighbourhood(names, steps=0)
+        intent = joined([name[:40] for name in alone.describe(0)], _BRIEF) or "no attribute"
+        if not alone.supports[0]:
+            intent = "all attributes"
+        absent = "; not shown" if lattice.concept(names) is None else ""
+        lines.append((f"{title} ({counted(alone.supports[0], 'row')}{absent})", intent))
+    return lines
+
+
+def marks_left_out(found: Found) -> str:
+    sentences = []
+    for kind, plural in (FACTOR, "Factors"), (HYPOTHESIS, "Hypotheses"):
+        places = [mark.concept for mark in found.marks if mark.kind == kind]
+        if n_absent := places.count(None):
+            sentences.append(
+                f"{plural} that are not in the diagram: {n_absent:,} of {len(places):,}."
+            )
+    return " ".join(sentences)
+
+
+def loose_marks(found: Found) -> str:
+    reasons = {
+        FACTOR: "A tolerant factor need not be a concept, so ≈ marks the one most like it.",
+        HYPOTHESIS: "≈ marks the smallest concept that holds a hypothesis's rows. Under "
+        "interordinal scales with a cut at each value, it holds no others.",
+    }
+    loose = {mark.kind for mark in found.marks if mark.is_loose and mark.concept is not None}
+    return " ".join(reason for kind, reason in reasons.items() if kind in loose)

@@ -1,0 +1,119 @@
+"""From a lattice to its line diagram, the same way for scripts and for the widget."""
+
+import unicodedata
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+from Orange.data import Table
+
+from ..core.diagram.geometry import Geometry
+from ..core.diagram.layout import in_layers, lay_out
+from ..core.diagram.order import comparable
+from ..core.diagram.parts import Diagram, Highlight, estimated_font
+from ..core.limits import LimitError, Refusal
+from ..core.progress import Callback
+from ..tables.text import joined
+from .labelling import REDUCED, Labelling
+from .labels import label_lines
+from .marks import Mark, factor_marks, hypothesis_marks
+
+if TYPE_CHECKING:
+    from .concept_lattice import ConceptLattice
+
+MAX_DRAWN = 10_000
+FONT_SIZE, FONT_SIZES = 12, (6, 40)  # pixels
+_LETTERS_PER_COLUMN = 4.2
+_TAGS = 3  # at one node
+
+
+def layout(lattice: "ConceptLattice", kind: str, callback: Callback | None = None) -> np.ndarray:
+    if len(lattice) > MAX_DRAWN:
+        raise LimitError(
+            f"A diagram has at most {MAX_DRAWN:,} concepts, not {len(lattice):,}. "
+            "Set min_support or top."
+        )
+    return lay_out(lattice.edges, label_widths(lattice), kind, callback)
+
+
+def label_widths(lattice: "ConceptLattice") -> np.ndarray:
+    """The columns that each concept's reduced labels take."""
+    objects = lattice.object_labels() if lattice.names_objects else [[]] * len(lattice)
+    labels = zip(lattice.attribute_labels(), objects, strict=True)
+    lines = (label_lines(above) + label_lines(below) for above, below in labels)
+    widths = np.array([max(map(len, label), default=0) for label in lines])
+    return (widths + 1) / _LETTERS_PER_COLUMN
+
+
+def geometry(
+    lattice: "ConceptLattice",
+    kind: str,
+    *,
+    attribute_labels: str = REDUCED,
+    object_labels: str = REDUCED,
+    font_size: float = FONT_SIZE,
+    plain: bool = False,
+    factors: Table | None = None,
+    hypotheses: Table | None = None,
+    callback: Callback | None = None,
+) -> Geometry:
+    if not FONT_SIZES[0] <= font_size <= FONT_SIZES[1]:
+        raise Refusal(f"font_size is from {FONT_SIZES[0]} to {FONT_SIZES[1]}, not {font_size}.")
+    if not len(lattice):
+        raise Refusal("There is no concept to draw. Lower min_support.")
+    marks = [] if factors is None else factor_marks(lattice, factors)
+    marks += [] if hypotheses is None else hypothesis_marks(lattice, hypotheses)
+    places = in_layers(layout(lattice, kind, callback), lattice.edges)
+    modes, dragged = (attribute_labels, object_labels), np.zeros(len(places), bool)
+    shown = diagram(Labelling(lattice), places, dragged, modes, marks, plain)
+    return Geometry(shown, estimated_font(font_size))
+
+
+def diagram(
+    labelling: Labelling,
+    places: np.ndarray,
+    dragged: np.ndarray,
+    label_modes: tuple[str, str],
+    marks: Sequence[Mark],
+    plain: bool,
+) -> Diagram:
+    lattice = labelling.lattice
+    labels, notes = labelling.lines(*label_modes)
+    labels = [[list(map(_printable, lines)) for lines in side] for side in labels]
+    class_var, classes = lattice.domain.class_var, []
+    if lattice.class_counts.shape[1] and not plain:
+        names = map(_printable, class_var.values)
+        classes = list(zip(names, class_var.colors.tolist(), strict=True))
+    at_nodes: list[list[Mark]] = [[] for _ in range(len(lattice))]
+    for mark in marks:
+        if mark.concept is not None:
+            at_nodes[mark.concept].append(mark)
+    tags = [_printable(joined([mark.tag[:30] for mark in own], _TAGS)) for own in at_nodes]
+    loose = np.array([all(mark.is_loose for mark in own) for own in at_nodes])
+    kinds = sorted({(mark.kind, mark.is_loose) for own in at_nodes for mark in own})
+    rings = [(f"near a {kind}" if is_loose else kind, is_loose) for kind, is_loose in kinds]
+    return Diagram(
+        places, dragged, lattice.edges, lattice.supports, labels, tags, loose,
+        labelling.introduces, lattice.class_counts, classes, rings, notes, plain,
+    )  # fmt: skip
+
+
+def highlight(lattice: "ConceptLattice", selected: Sequence[int]) -> Highlight | None:
+    """All above and below the selected concepts. Several also show their join and meet."""
+    if not (selected := sorted(set(selected))):
+        return None
+    bounds = [(lattice.join(*selected), "join"), (lattice.meet(*selected), "meet")]
+    badges = [(at, word) for at, word in bounds if at is not None and len(selected) > 1]
+    return Highlight(selected, *comparable(selected, lattice.edges, len(lattice)), badges)
+
+
+def _printable(text: str) -> str:
+    """Without what no font draws and no XML may hold."""
+    if text.isprintable():
+        return text
+    return "".join(
+        "\N{REPLACEMENT CHARACTER}"
+        if unicodedata.category(letter) in ("Cc", "Cs") or letter in "\ufffe\uffff"
+        else letter
+        for letter in " ".join(text.split())
+    )

@@ -1,0 +1,78 @@
+"""The control area of Concept Lattice."""
+
+from collections.abc import Callable
+
+from AnyQt.QtCore import Qt
+from AnyQt.QtWidgets import QComboBox, QFormLayout, QPushButton, QRadioButton
+from Orange.widgets import gui
+
+from ...core.diagram.layout import LAYOUTS
+from ...lattice.drawing import FONT_SIZES
+from ...lattice.labelling import LABEL_MODES
+from ..common.base import ContextWidget
+from ..common.controls import SPIN_WIDTH, add_choice, add_modes
+from .job import ALL, AROUND, AUTOMATIC, LABELLED, MAX_NODES, STABILITY, SUPPORT
+
+_MAX_STEPS = 9
+
+Action = Callable[[], None]
+
+
+def add_concept_controls(widget: ContextWidget, on_mode: Action) -> dict[str, QRadioButton]:
+    box = gui.vBox(widget.controlArea, "Concepts")
+    labels = {
+        AUTOMATIC: "A readable number",
+        ALL: "All",
+        SUPPORT: "Most frequent:",
+        STABILITY: "Most stable:",
+        AROUND: "Neighbours, steps:",
+        LABELLED: "Object and attribute concepts",
+    }
+    counts = {
+        SUPPORT: ("n_frequent", MAX_NODES),
+        STABILITY: ("n_stable", MAX_NODES),
+        AROUND: ("n_steps", _MAX_STEPS),
+    }
+    buttons = add_modes(box, widget, "mode", on_mode, labels, counts)
+    buttons[AROUND].setToolTip("Those of the selected concept. Double-click a node to move on.")
+    gui.spin(
+        box, widget, "min_support", 0, 10**7 - 1, label="Minimum support (rows):",
+        callback=widget.recompute, keyboardTracking=False, alignment=Qt.AlignRight,
+        controlWidth=SPIN_WIDTH,
+    )  # fmt: skip
+    widget.add_negations_switch(box)
+    return buttons
+
+
+def add_diagram_controls(
+    widget: ContextWidget, on_style: Action, on_drag: Action, on_reset: Action
+) -> tuple[QComboBox, dict[str, QComboBox], QPushButton]:
+    """Return the choice of layout, those of the labels by their settings, and the reset button."""
+    box = gui.vBox(widget.controlArea, "Diagram")
+    form = QFormLayout(fieldGrowthPolicy=QFormLayout.AllNonFixedFieldsGrow)
+    gui.widgetBox(box, orientation=form)
+    combos = {}
+    for title, setting, keys, callback in (
+        ("Layout:", "layout_kind", LAYOUTS, widget.recompute),
+        ("Attributes:", "attribute_labels", LABEL_MODES, on_style),
+        ("Objects:", "object_labels", LABEL_MODES, on_style),
+    ):
+        holder, labels = gui.hBox(None), {key: key.capitalize() for key in keys}
+        combos[setting] = add_choice(holder, widget, setting, labels, callback)
+        form.addRow(title, holder)
+    row = gui.hBox(None)
+    gui.spin(
+        row, widget, "font_size", *FONT_SIZES, callback=on_style, keyboardTracking=False,
+        alignment=Qt.AlignRight,
+    )  # fmt: skip
+    gui.checkBox(row, widget, "plain", "Plain, for print", callback=on_style)
+    form.addRow("Font size:", row)
+    gui.checkBox(
+        box, widget, "drags_below", "Drag a concept with those below it", callback=on_drag,
+        tooltip="Hold Shift to drag in the other way.",
+    )  # fmt: skip
+    reset = gui.button(
+        box, widget, "Lay out afresh", on_reset, autoDefault=False,
+        tooltip="Forget the places that were dragged to, or kept after an edit.",
+    )  # fmt: skip
+    return combos.pop("layout_kind"), combos, reset

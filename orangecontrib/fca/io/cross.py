@@ -43,7 +43,7 @@ class CrossTableFormat(GridFormat, FileFormat):
         given = attribute_names([names[column] for column in named], notes.append)
         answers, others = _columns(given, cells[:, named], body, notes)
         crosses = np.array([*answers.values()]).reshape(len(answers), len(body)).T
-        table = context_table(self.filename, cells[:, 0], list(answers), crosses)
+        table = context_table(self.filename, list(cells[:, 0]), list(answers), crosses)
         return _with_columns(table, given, others), [header, *body]
 
 

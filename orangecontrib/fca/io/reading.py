@@ -3,6 +3,7 @@
 import os
 
 from Orange.data import Table
+from Orange.data.io import FileFormat
 
 from ..core.limits import Refusal
 from .burmeister import BurmeisterContextFormat
@@ -38,6 +39,6 @@ def read_context(
         raise Refusal(f"Unknown layout {layout!r}. Choose from {', '.join(_LAYOUTS)}.")
     filename = os.fspath(path)
     own = [kind for kind in _OWN_LAYOUT if filename.lower().endswith(kind.EXTENSIONS)]
-    reader = (own[0] if own and layout == "cross" else _LAYOUTS[layout])(filename)
+    reader: FileFormat = (own[0] if own and layout == "cross" else _LAYOUTS[layout])(filename)
     reader.select_sheet(sheet)
     return reader.read()

@@ -255,7 +255,7 @@ def _numeric_scale(scale: Scale, column: Column, data: Table) -> ColumnScale:
     table = _table(attributes, bins)
     return ColumnScale(
         tuple(name for name, _ in attributes), cuts, table, reads_class=reads_class,
-        is_gap=~table.any(axis=0) if kind == "nominal" else None,
+        is_gap=table.sum(axis=0) == 0 if kind == "nominal" else None,
     )  # fmt: skip
 
 

@@ -120,9 +120,9 @@ class SharedColumn(SharedComputeValue):
         self.__setstate__({**vars(self), "index": index})
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state)
+        self.__dict__ = dict(state)
         if state.get("variable") is None:
-            vars(self).pop("variable", None)  # Rank follows it wherever it exists
+            self.__dict__.pop("variable", None)  # Rank follows it wherever it exists
 
     def compute(self, data: Table | Instance, shared_data: np.ndarray) -> Any:
         column = shared_data[:, self.index].astype(float)

@@ -23,6 +23,8 @@ PREPROCESSORS = {
 ANALYSES = {
     "lattice": lambda data: len(fca.ConceptLattice(data)),
     "implications": lambda data: len(fca.Implications(data)),
+    "context": lambda data: fca.FormalContext(data).reduced().to_table().X.shape,
+    "exploration": lambda data: str(fca.AttributeExploration(fca.FormalContext(data)).question),
     "scores": lambda data: fca.concept_precision_recall(data, data).intents.precision,
     "learner": lambda data: fca.IntervalHypothesisTreeLearner()(data)(data, 1).tolist(),
 }
@@ -31,7 +33,10 @@ ANALYSES = {
 SCALING = ("Scaling", "Extend", "Replace", "Replace by class", "lattice", "implications", "scores")
 NO_CLASS = ("no class", "numeric class", "several classes", "only unknown classes", "no rows")
 REFUSALS = {
-    **{(name, "10,000 categories"): "'id' has 10,000" for name in SCALING},
+    **{
+        (name, "10,000 categories"): "'id' has 10,000"
+        for name in (*SCALING, "context", "exploration")
+    },
     ("Replace, tolerant", "10,000 categories"): "'id' has 10,000",
     ("paper's MFImputer", "huge values"): "too large",
     ("scores", "no rows"): "no rows",

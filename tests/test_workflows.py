@@ -60,11 +60,18 @@ def check_noisy_data(canvas):
     assert (FOLDER / "symptoms.csv").read_text("utf-8") == symptoms_csv()
 
 
+def check_workbench(canvas):
+    assert canvas.widgets["Implications"].question_box.answer.text().endswith(": bat.")
+    assert canvas.widgets["Attribute Exploration"].found.question
+    assert len(canvas.widgets["With the counterexamples"].data) == 6
+
+
 CHECKS = {
     "boolean-factors.ows": check_boolean_factors,
     "incomplete-data.ows": check_incomplete_data,
     "interval-hypotheses.ows": check_interval_hypotheses,
     "lattice.ows": check_lattice,
+    "workbench.ows": check_workbench,
     "noisy-data.ows": check_noisy_data,
 }
 

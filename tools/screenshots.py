@@ -18,6 +18,7 @@ WIDGETS = {
     "incomplete-data": ["MF Imputer", "Concept Precision/Recall", "Hide and complete"],
     "interval-hypotheses": ["Interval Hypothesis Tree"],
     "lattice": ["Conceptual Scaling", "Concept Lattice", "Implications"],
+    "workbench": ["Context Editor", "Attribute Exploration"],
     "noisy-data": ["Tolerant factors", "Denoised lattice"],
 }
 
@@ -40,6 +41,12 @@ def save_widget(canvas: Canvas, widget: QWidget) -> None:
     if widget.name == "Boolean Factors":
         widget.list.select([0, 1])
         widget.list.selection_changed.emit()
+    elif widget.name == "Context Editor":
+        widget.controls.show_arrows.click()
+    elif widget.name == "Implications":
+        widget.question_box.ask("eggs, airborne", "feathers")
+    elif widget.name == "Attribute Exploration":
+        widget.box.accept_button.click()
     elif widget.name == "Interval Hypothesis Tree":
         widget.rules_view.selectRow(1)
     canvas.settle()

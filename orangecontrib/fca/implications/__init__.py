@@ -1,5 +1,6 @@
-"""The rules that hold between a table's attributes."""
+"""The rules that hold between a table's attributes, found or explored."""
 
+from .exploration import AttributeExploration
 from .rules import Implications
 
-__all__ = ["Implications"]
+__all__ = ["AttributeExploration", "Implications"]

@@ -1,25 +1,26 @@
 """The implications and partial rules between the attributes of a table."""
 
 from collections.abc import Iterable
-from functools import partial
+from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 from Orange.data import Table
 
+from ..context.formal_context import FormalContext
 from ..core import bitset
-from ..core.concepts.finding import MAX_CONCEPTS, check_support
-from ..core.concepts.selection import count_concepts, most_frequent
-from ..core.implications.basis import Basis, TooManyRules, canonical_basis
-from ..core.implications.luxenburger import check_confidence, luxenburger_basis
-from ..core.limits import Refusal, TooManyConcepts
+from ..core.arrows import first_equals
+from ..core.concepts.finding import MAX_ATTRIBUTES
+from ..core.implications.mining import Search
+from ..core.limits import Refusal
 from ..core.progress import Callback, stage
 from ..scaling.packed import describe_sets
 from ..scaling.settings import Scaling, fit_scaling
+from ..tables.names import indices_of
 from ..tables.results import result_table
+from ..tables.text import counted
+from .text import IMPOSSIBLE, check_latex_size, percent_text, rules_latex, side_text
 
-BASES = ("canonical", "luxenburger", "both")
-QUICK_CONCEPTS = 500_000  # `raise_support` keeps the basis whole up to here
-IMPOSSIBLE = "⊥"  # the conclusion of a premise that no row has: every attribute follows
 _CHUNK = 256  # rules whose rows are held at once
 
 
@@ -34,10 +35,13 @@ class Implications:
     max_premise
         Mine only rules with at most this many attributes in the premise.
     raise_support
-        If there are too many concepts or rules, raise the minimum support instead of refusing.
+        Raise the minimum support until the search takes seconds, instead of waiting or refusing.
+        An `effort` of 20 allows 20 times the work.
+    omit_common
+        Leave the attributes that every row has out of the premises, and out of their sizes.
 
-    Attributes: `attribute_names`, `supports`, `confidences`, and the `min_support` that was used.
-    Row weights are not used.
+    Attributes: `attribute_names`, `supports`, `confidences`, `lifts`, and the `min_support` that
+    was used. Row weights are not used.
 
     >>> rules = Implications(Table("zoo"), min_support=60)
     >>> rules.premise(0), rules.conclusion(0), int(rules.supports[0])
@@ -55,53 +59,30 @@ class Implications:
         max_premise: int | None = None,
         raise_support: bool = False,
         callback: Callback | None = None,
+        effort: float = 1,
+        omit_common: bool = False,
     ) -> None:
-        check_support(min_support)
-        check_confidence(min_confidence)
-        if basis not in BASES:
-            raise Refusal(f"Unknown basis {basis!r}. Choose from {', '.join(BASES)}.")
-        self._scaling = fit_scaling(scaling, data, stage(callback, 0, 0.05))
+        search = Search(basis, min_support, min_confidence, max_premise)
+        if not effort > 0:
+            raise Refusal(f"effort is a number above 0, not {effort}.")
+        self._scaling = fit_scaling(scaling, data, stage(callback, 0, 0.05), MAX_ATTRIBUTES)
         self._context = context = self._scaling.context(data, stage(callback, 0.05, 0.1))
         self.attribute_names = list(self._scaling.attribute_names)
-        self.min_support = int(min_support)
 
-        miners = [] if basis == "luxenburger" else [partial(canonical_basis)]
-        if basis != "canonical":
-            miners.append(partial(luxenburger_basis, min_confidence=min_confidence))
-        cap = QUICK_CONCEPTS if raise_support else MAX_CONCEPTS
-
-        def mine() -> list[Basis]:
-            report = stage(callback, 0.2, 1)
-            return [
-                miner(
-                    context, self.min_support, max_premise=max_premise, max_concepts=cap,
-                    callback=stage(report, index / len(miners), (index + 1) / len(miners)),
-                )
-                for index, miner in enumerate(miners)
-            ]  # fmt: skip
-
-        # Counting concepts is much faster than mining until there prove to be too many.
-        visits_all, prepare = max_premise is None or basis != "canonical", stage(callback, 0.1, 0.2)
-        fits = (
-            not (raise_support and visits_all)
-            or count_concepts(context, prepare, self.min_support, cap) is not None
-        )
-        parts, fewer = None, cap
-        while parts is None:
-            if not fits:
-                fewer = max(fewer // 5, 1)
-                _, self.min_support = most_frequent(context, self.min_support + 1, fewer, prepare)
-            try:
-                parts = mine()
-            except (TooManyConcepts, TooManyRules):
-                if not raise_support:
-                    raise
-                fits = False
+        omitted = omit_common & (context.supports == context.n_objects) & (context.n_objects > 0)
+        if max_premise is not None:
+            search = replace(search, max_premise=max_premise + int(omitted.sum()))
+        if raise_support:
+            search, parts = search.run_within(context, effort, stage(callback, 0.1, 1))
+        else:
+            parts = search.run(context, stage(callback, 0.1, 1))
+        self.min_support = int(search.min_support)
 
         premises, conclusions, supports, premise_supports = (
             np.concatenate([getattr(part, field) for part in parts])
             for field in ("packed_premises", "packed_conclusions", "supports", "premise_supports")
         )
+        premises &= ~bitset.pack(omitted)
         order = np.lexsort((bitset.sizes(premises), premise_supports, -supports))
         self._premises, self._conclusions = premises[order], conclusions[order]
         self.supports, self._premise_supports = supports[order], premise_supports[order]
@@ -112,6 +93,27 @@ class Implications:
     def __len__(self) -> int:
         return len(self.supports)
 
+    def __repr__(self) -> str:
+        return f"<Implications: {counted(len(self), 'rule')}>"
+
+    @cached_property
+    def lifts(self) -> np.ndarray:
+        """Each confidence over the conclusion's share of all rows. NaN at a support of 0."""
+        context, supported = self._context, np.flatnonzero(self.supports)
+        conclusions = self._conclusions[supported]
+        firsts, groups = np.unique(first_equals(conclusions), return_inverse=True)
+        counts = np.empty(len(firsts))
+        for first in range(0, len(firsts), _CHUNK):
+            chunk = slice(first, first + _CHUNK)
+            counts[chunk] = bitset.sizes(context.extents_of(conclusions[firsts[chunk]]))
+        lifts = np.full(len(self), np.nan)
+        lifts[supported] = self.confidences[supported] * context.n_objects / counts[groups]
+        return lifts
+
+    def formal_context(self, data: Table) -> FormalContext:
+        """The context that was mined, given the table that it came from."""
+        return FormalContext.from_scaled(data, self._context, self._scaling)
+
     def premise(self, rule: int) -> list[str]:
         return describe_sets(self._premises[[rule]], self.attribute_names)[0]
 
@@ -119,15 +121,20 @@ class Implications:
         """The attributes that follow, without those of the premise."""
         return describe_sets(self._conclusions[[rule]], self.attribute_names)[0]
 
-    def where(self, *, premise: str | None = None, conclusion: str | None = None) -> np.ndarray:
-        """The indices of the rules that have the named attribute on that side."""
+    def where(
+        self,
+        *,
+        premise: str | None = None,
+        conclusion: str | None = None,
+        anywhere: str | None = None,
+    ) -> np.ndarray:
+        """The indices of the rules that have the named attribute on that side, or on either."""
         kept = np.ones(len(self), bool)
-        for name, sets in ((premise, self._premises), (conclusion, self._conclusions)):
+        both = self._premises, self._conclusions
+        for name, sides in ((premise, both[:1]), (conclusion, both[1:]), (anywhere, both)):
             if name is not None:
-                if name not in self.attribute_names:
-                    raise Refusal(f"There is no attribute named {name!r}.")
-                word, place = divmod(self.attribute_names.index(name), 64)
-                kept &= sets[:, word] & np.uint64(1 << place) != 0
+                word, place = divmod(indices_of(name, self.attribute_names, "attribute")[0], 64)
+                kept &= np.any([sets[:, word] & np.uint64(1 << place) for sets in sides], axis=0)
         return np.flatnonzero(kept)
 
     def matching(self, rules: int | Iterable[int]) -> np.ndarray:
@@ -144,22 +151,37 @@ class Implications:
 
     def to_table(self, *, callback: Callback | None = None) -> Table:
         """A row for each rule. A premise that no row has gets the conclusion ⊥."""
-        premises, conclusions, report = [], [], stage(callback)
-        for first in range(0, len(self), _CHUNK):
-            chunk = slice(first, first + _CHUNK)
-            possible = self._conclusions[chunk] * (self.supports[chunk, None] > 0)
-            for names in describe_sets(self._premises[chunk], self.attribute_names):
-                premises.append(", ".join(names) or "∅")
-            for names in describe_sets(possible, self.attribute_names):
-                conclusions.append(", ".join(names) or IMPOSSIBLE)
-            report(first / len(self))
+        premises, conclusions = self._texts(np.arange(len(self)), stage(callback))
         numbers = [
             ("Support", self.supports, 0),
             ("Confidence", self.confidences, 3),
             ("Counterexamples", self._premise_supports - self.supports, 0),
             ("Premise size", bitset.sizes(self._premises), 0),
+            ("Lift", self.lifts, 3),
         ]
         return result_table("Rules", numbers, {"Premise": premises, "Conclusion": conclusions})
+
+    def to_latex(self, rules: Iterable[int] | None = None, *, standalone: bool = False) -> str:
+        """All rules or the chosen ones. It needs array and longtable, which `standalone` loads."""
+        chosen = np.arange(len(self)) if rules is None else np.fromiter(rules, np.int64)
+        check_latex_size(len(chosen))
+        numbers = {"Support": [f"{support:,}" for support in self.supports[chosen]]}
+        if np.any(self.confidences[chosen] < 1):
+            numbers["Confidence"] = list(map(percent_text, self.confidences[chosen]))
+        numbers["Lift"] = ["" if np.isnan(lift) else f"{lift:.2f}" for lift in self.lifts[chosen]]
+        return rules_latex(*self._texts(chosen, stage(None)), numbers, standalone)
+
+    def _texts(self, rules: np.ndarray, report: Callback) -> tuple[list[str], list[str]]:
+        premises: list[str] = []
+        conclusions: list[str] = []
+        for first in range(0, len(rules), _CHUNK):
+            chunk = rules[first : first + _CHUNK]
+            possible = self._conclusions[chunk] * (self.supports[chunk, None] > 0)
+            premises += map(side_text, describe_sets(self._premises[chunk], self.attribute_names))
+            for names in describe_sets(possible, self.attribute_names):
+                conclusions.append(", ".join(names) or IMPOSSIBLE)
+            report(first / len(rules))
+        return premises, conclusions
 
     def _rows(self, rules: int | Iterable[int], hold: bool) -> np.ndarray:
         chosen = list(rules) if isinstance(rules, Iterable) else [rules]

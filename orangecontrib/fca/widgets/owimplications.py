@@ -8,42 +8,57 @@ from AnyQt.QtWidgets import QComboBox, QFormLayout
 from Orange.data import Table
 from Orange.widgets import gui
 from Orange.widgets.settings import Setting
+from Orange.widgets.utils.widgetpreview import WidgetPreview
 from Orange.widgets.widget import Msg, Output
 from orangewidget.utils.combobox import ComboBoxSearch
 
+from ..context.formal_context import FormalContext
+from ..core.limits import Refusal
 from ..core.progress import Callback, stage
+from ..implications.question import Reply, ask
 from ..implications.rules import Implications
-from ..tables.text import counted
+from ..implications.text import IMPOSSIBLE, percent_text
+from ..tables.text import counted, joined
 from .common.base import ContextWidget, Job
 from .common.controls import add_choice
-from .common.records import Column, RecordsView
+from .common.records import Column
 from .common.report import report_items, report_records
 from .common.text import plain_label
+from .context.latex_button import LatexButton
+from .implications.question_box import QuestionBox
+from .implications.rules_view import RulesView
 
 BASIS_NAMES = {
     "canonical": "Canonical (exact rules)",
     "luxenburger": "Luxenburger (partial rules)",
     "both": "Both",
 }
-SIDES = {"premise": "In the premise:", "conclusion": "In the conclusion:"}
+SIDES = {
+    "anywhere": "On either side:",
+    "premise": "In the premise:",
+    "conclusion": "In the conclusion:",
+}
+LONGER = 20  # times the work
 
 
 @dataclass(frozen=True)
 class Found:
     rules: Implications
     table: Table
-    n_gaps: int
+    context: FormalContext
+    common: list[str]  # the attributes that every row has
 
 
 def find(data: Table, options: dict[str, Any], callback: Callback) -> Found:
     rules = Implications(data, **options, raise_support=True, callback=stage(callback, 0, 0.8))
     table = rules.to_table(callback=stage(callback, 0.8, 1))
-    return Found(rules, table, rules.count_gaps(data))
+    context = rules.formal_context(data)
+    return Found(rules, table, context, context.closure([]) if len(data) else [])
 
 
 class OWImplications(ContextWidget):
     name = "Implications"
-    description = "List a smallest set of rules from which all rules of the data follow."
+    description = "List a smallest set of rules from which all others follow, or ask about one."
     icon = "icons/Implications.svg"
     priority = 80
     keywords = "implications, fca, rules, canonical, stem base, duquenne, guigues, luxenburger"
@@ -57,15 +72,23 @@ class OWImplications(ContextWidget):
         support_raised = Msg(
             "The whole basis is too large. These are its rules with at least {:,} rows."
         )
+        none_in_reach = Msg(
+            "No rule has {:,} or more rows, and the search for rarer ones is too long.\n"
+            "Limit the premise to 1 or 2, leave columns out, or search longer."
+        )
+        no_latex = Msg("{}")
         unknown_attribute = Msg("There is no attribute '{}' to filter by.")
 
-    settings_version = 1
+    settings_version = 2
     basis = Setting("canonical")
     confidence_percent = Setting(90)
-    min_support = Setting(0, schema_only=True)
+    min_support = Setting(1, schema_only=True)
+    omit_common = Setting(True, schema_only=True)
+    search_longer = Setting(False, schema_only=True)
     max_premise = Setting(0)  # 0 for no limit
     filters: dict[str, str] = Setting({}, schema_only=True)  # an attribute for a side
     selected_rules: list[list[str]] = Setting([], schema_only=True)
+    question: list[str] = Setting(["", ""], schema_only=True)  # a premise and a conclusion
 
     found: Found | None
 
@@ -73,10 +96,20 @@ class OWImplications(ContextWidget):
         super().__init__()
         self._listed = np.empty(0, int)
         self._add_controls()
-        self.list = RecordsView(self.mainArea)
+        self._reply: Reply | None = None
+        self.question_box = QuestionBox(self.mainArea, self.question)
+        self.question_box.asked.connect(self._on_asked)
+        self.mainArea.layout().addWidget(self.question_box)
+        self.list = RulesView(self.mainArea)
+        self.list.doubleClicked.connect(self._ask_selected)
         self.list.selection_changed.connect(self._on_selection_changed)
         self.mainArea.layout().addWidget(self.list)
         self.recompute()
+
+    @classmethod
+    def migrate_settings(cls, settings: dict[str, Any], version: int) -> None:
+        if version < 2 and "min_support" in settings:  # of a workflow, and not the user's defaults
+            settings.update(omit_common=False, search_longer=True)
 
     def sizeHint(self) -> QSize:
         return QSize(1100, 560)
@@ -91,7 +124,16 @@ class OWImplications(ContextWidget):
         spin("confidence_percent", 1, 99, label="Minimum confidence:").setSuffix(" %")
         spin("min_support", 0, 10**7 - 1, label="Minimum support (rows):")
         spin("max_premise", 0, 999, label="Largest premise:").setSpecialValueText("any")
+        self.controls.min_support.setToolTip("At 0, also list premises that no row has.")
         self.add_negations_switch(box)
+        gui.checkBox(
+            box, self, "omit_common", "Omit what all rows have", callback=self.recompute,
+            tooltip="Leave the attributes that every row has out of the premises.",
+        )  # fmt: skip
+        gui.checkBox(
+            box, self, "search_longer", "Search longer", callback=self.recompute,
+            tooltip="Take a minute or two, instead of seconds, to reach rules with fewer rows.",
+        )  # fmt: skip
 
         form = QFormLayout(fieldGrowthPolicy=QFormLayout.AllNonFixedFieldsGrow)
         gui.widgetBox(self.controlArea, "Filter by attribute", orientation=form)
@@ -103,6 +145,7 @@ class OWImplications(ContextWidget):
             form.addRow(label, combo)
 
         self.summary = plain_label(gui.vBox(self.controlArea, "Result"))
+        self.latex_button = LatexButton(self.summary.parent(), self, self._latex)
         gui.rubber(self.controlArea)
         gui.auto_send(self.buttonsArea, self, "auto_commit")
 
@@ -113,14 +156,19 @@ class OWImplications(ContextWidget):
             "basis": self.basis,
             "min_confidence": self.confidence_percent / 100,
             "max_premise": self.max_premise or None,
+            "omit_common": self.omit_common,
+            "effort": LONGER if self.search_longer else 1,
         }
         return partial(find, data, options)
 
     def show_found(self, found: Found | None) -> None:
         self.controls.confidence_percent.setEnabled(self.basis != "canonical")
         self.Warning.clear()
-        self.show_gaps(found.n_gaps if found else 0)
+        self.show_gaps(found.context.n_gaps if found else 0)
         names = found.rules.attribute_names if found else []
+        self.question_box.set_names(names)
+        self._answer()
+        self.latex_button.setEnabled(bool(found and len(found.rules)))
         for side, combo in self.filter_combos.items():
             combo.clear()
             combo.addItems(["(any)", *names])
@@ -134,7 +182,9 @@ class OWImplications(ContextWidget):
             self.summary.setText("No rules.")
             return
         rules = found.rules
-        self.Warning.support_raised(rules.min_support, shown=rules.min_support > self.min_support)
+        if rules.min_support > self.min_support:
+            warn = self.Warning.support_raised if len(rules) else self.Warning.none_in_reach
+            warn(rules.min_support)
         self._listed = rules.where(**self._active_filters())
         premises, conclusions = found.table.metas[self._listed].T
         exceptions = found.table.get_column("Counterexamples")[self._listed]
@@ -144,21 +194,21 @@ class OWImplications(ContextWidget):
             Column("Support", rules.supports[self._listed], "{:,}"),
         ]
         if self.basis != "canonical":
-            # Rounded down, so that a rule with counterexamples never shows as certain.
-            percents = np.floor(1000 * rules.confidences[self._listed] + 1e-9) / 10
-            columns.append(Column("Confidence", percents, "{:.1f} %"))
+            columns.append(Column("Confidence", rules.confidences[self._listed], percent_text))
             columns.append(Column("Counterexamples", exceptions, "{:,.0f}"))
+        columns.insert(4, Column("Lift", rules.lifts[self._listed], "{:,.2f}"))
         self.list.set_columns(columns)
         if wanted := set(map(tuple, self.selected_rules)):
             texts = zip(premises, conclusions, strict=True)
             self.list.select(row for row, rule in enumerate(texts) if rule in wanted)
-        self.summary.setText(self._describe(rules))
+        self.summary.setText(self._describe(found))
 
     def _active_filters(self) -> dict[str, str]:
         combos = self.filter_combos.items()
         return {side: combo.currentText() for side, combo in combos if combo.currentIndex() > 0}
 
-    def _describe(self, rules: Implications) -> str:
+    def _describe(self, found: Found) -> str:
+        rules = found.rules
         n_exact = int(np.sum(rules.confidences == 1))
         counts = [] if self.basis == "luxenburger" else [counted(n_exact, "implication")]
         if self.basis != "canonical":
@@ -167,9 +217,38 @@ class OWImplications(ContextWidget):
         text += f" with at least {counted(rules.min_support, 'row')}." if rules.min_support else "."
         if n_empty := int(np.sum(rules.supports == 0)):
             text += f" In {n_empty:,}, marked ⊥, no row has the premise."
+        if found.common and self.omit_common:
+            text += f" Every row has {joined(found.common, 3)}."
         if self._active_filters():
             text += f" The filter leaves {len(self._listed):,}."
         return text
+
+    def _answer(self) -> None:
+        self._reply, text = None, ""
+        if self.found is not None and any(self.question):
+            try:
+                self._reply = ask(self.found.context, *self.question)
+                text = self._reply.text
+            except Refusal as refusal:
+                text = str(refusal)
+        self.question_box.show_answer(text)
+
+    def _on_asked(self) -> None:
+        is_new, self.question = self.question_box.sides != self.question, self.question_box.sides
+        self._answer()
+        if is_new:
+            self.list.select([])
+            self._on_selection_changed()
+
+    def _ask_selected(self) -> None:
+        if self.found is not None and len(selected := self._selected()):
+            sides = self.found.table.metas[selected[0]]
+            self.question_box.ask(*("" if side in ("∅", IMPOSSIBLE) else side for side in sides))
+
+    def _latex(self, standalone: bool) -> str:
+        assert self.found is not None
+        chosen = self._selected() if len(self._selected()) else self._listed
+        return self.found.rules.to_latex(chosen, standalone=standalone)
 
     def _on_filter_changed(self) -> None:
         self.filters = self._active_filters()
@@ -189,8 +268,11 @@ class OWImplications(ContextWidget):
         if self.found is not None:
             rules, selected = self.found.rules, self._selected()
             table = self.found.table[self._listed]
-            matching = self.rows_or_none(rules.matching(selected))
-            counterexamples = self.rows_or_none(rules.counterexamples(selected))
+            if self._reply is None or len(selected):
+                rows = rules.matching(selected), rules.counterexamples(selected)
+            else:
+                rows = self._reply.matching, self._reply.counterexamples
+            matching, counterexamples = map(self.rows_or_none, rows)
         self.Outputs.rules.send(table)
         self.Outputs.matching_data.send(matching)
         self.Outputs.counterexamples.send(counterexamples)
@@ -204,5 +286,12 @@ class OWImplications(ContextWidget):
         if self.max_premise:
             items.append(("Largest premise", str(self.max_premise)))
         items += [(SIDES[side][:-1], name) for side, name in self._active_filters().items()]
-        report_items(self, "", [*items, ("Result", self.summary.text())])
+        items.append(("Result", self.summary.text()))
+        if self._reply is not None:
+            items += [("Question", " → ".join(self.question)), ("Answer", self._reply.text)]
+        report_items(self, "", items)
         report_records(self, "Rules", self.list)
+
+
+if __name__ == "__main__":
+    WidgetPreview(OWImplications).run(Table("zoo"))

@@ -61,7 +61,7 @@ def test_basis_is_sound_complete_and_not_redundant(matrix):
 
 @pytest.mark.parametrize("shape", [(5, 70), (5, 140), (30, 16)])
 def test_basis_of_larger_contexts(shape, monkeypatch):
-    monkeypatch.setattr(basis_module, "_WORK_PER_CALL", 100)
+    monkeypatch.setattr(basis_module, "WORK_PER_CALL", 100)
     matrix = np.random.default_rng(1).random(shape) < 0.5
     rules = pairs(core.canonical_basis(matrix))
     for premise, closed in rules:
@@ -97,3 +97,12 @@ def test_luxenburger_basis(matrix, min_support, min_confidence, max_premise):
         for upper, lower in true_covers(sizes)
         if sizes[lower] / sizes[upper] >= min_confidence and len(upper) <= max_premise
     }
+
+
+@pytest.mark.parametrize("min_support", [2, 9, 40])
+def test_packed_extents_prune_a_tall_context_as_its_rows_would(min_support):
+    matrix = np.random.default_rng(0).random((200, 12)) < np.linspace(0.1, 0.9, 12)
+    matrix[:, 5] |= matrix[:, 4] & matrix[:, 10]
+    whole = core.canonical_basis(matrix)
+    kept = {rule for rule, n in zip(pairs(whole), whole.supports, strict=True) if n >= min_support}
+    assert set(pairs(core.canonical_basis(matrix, min_support))) == kept != set()

@@ -2,13 +2,16 @@ from unittest.mock import patch
 
 import numpy as np
 from AnyQt.QtCore import Qt
+from AnyQt.QtTest import QTest
+from AnyQt.QtWidgets import QApplication
 from Orange.data import Table
 from Orange.widgets.tests.base import WidgetTest
 from Orange.widgets.tests.utils import simulate
 
 from orangecontrib.fca import Implications
-from orangecontrib.fca.implications import rules as implications
+from orangecontrib.fca.core.implications import basis
 from orangecontrib.fca.widgets.owimplications import OWImplications
+from tests.small_tables import numeric_table
 
 WAIT = 120_000  # allows for compiling
 
@@ -28,7 +31,8 @@ class TestOWImplications(WidgetTest):
 
     def test_rules_match_the_script(self):
         assert (
-            self.output("rules").metas.tolist() == Implications(self.zoo).to_table().metas.tolist()
+            self.output("rules").metas.tolist()
+            == Implications(self.zoo, None, 1).to_table().metas.tolist()
         )
         assert self.output("matching_data") is self.output("counterexamples") is None
         self.widget.controls.min_support.setValue(10)
@@ -46,7 +50,7 @@ class TestOWImplications(WidgetTest):
     def test_filter_and_selection_are_saved(self):
         simulate.combobox_activate_item(self.widget.filter_combos["premise"], "milk")
         rules = self.output("rules")
-        assert len(rules) == len(Implications(self.zoo).where(premise="milk")) > 1
+        assert len(rules) == len(Implications(self.zoo, None, 1).where(premise="milk")) > 1
         self.widget.list.selectRow(1)
         matching, saved = (
             self.output("matching_data"),
@@ -58,11 +62,62 @@ class TestOWImplications(WidgetTest):
         assert len(self.output("rules")) == len(rules)
         self.open(Table("titanic"), **saved)
         assert self.widget.Warning.unknown_attribute.is_shown()
-        assert len(self.output("rules")) == len(Implications(Table("titanic")))
+        assert len(self.output("rules")) == len(Implications(Table("titanic"), None, 1))
 
     def test_a_partial_basis_says_so(self):
         assert not self.widget.Warning.support_raised.is_shown()
-        with patch.object(implications, "QUICK_CONCEPTS", 300):
+        with patch.object(basis, "MAX_RULES", 30):
             self.open(self.zoo)
         assert self.widget.Warning.support_raised.is_shown()
         assert self.output("rules").get_column("Support").min() > 0
+
+    def test_an_empty_part_of_a_basis_is_not_called_its_rules(self):
+        with patch("orangecontrib.fca.core.implications.budget.WORK", 10**7):
+            self.open(numeric_table(1 - np.eye(40)))
+        assert len(self.output("rules")) == 0
+        assert self.widget.Warning.none_in_reach.is_shown()
+        assert not self.widget.Warning.support_raised.is_shown()
+
+    def test_a_typed_question_is_completed_answered_and_saved(self):
+        box = self.widget.question_box
+        self.widget.list.selectRow(0)
+        QTest.keyClicks(box.premise, "predator, TAI")
+        assert box.premise.completer().currentCompletion() == "predator, tail"
+        box.premise.completer().popup().hide()
+        box.ask("predator, tail", "backbon")
+        assert "Did you mean 'backbone'?" in box.answer.text()
+        assert self.output("matching_data") is None
+        box.conclusion.setText("backbone")
+        QTest.keyClick(box.conclusion, Qt.Key_Return)
+        assert box.answer.text().endswith("Counterexample: scorpion.")
+        self.open(self.zoo, **self.widget.settingsHandler.pack_data(self.widget))
+        assert self.output("counterexamples").metas[:, 0].tolist() == ["scorpion"]
+        self.widget.list.selectRow(0)
+        assert self.output("counterexamples") is None
+
+    def test_filter_on_either_side_and_latex_of_what_is_listed(self):
+        simulate.combobox_activate_item(self.widget.filter_combos["anywhere"], "fins")
+        everything = Implications(self.zoo, None, 1).to_table().metas.tolist()
+        expected = [rule for rule in everything if "fins" in str(rule)]
+        assert self.output("rules").metas.tolist() == expected
+        self.widget.latex_button.copy()
+        assert QApplication.clipboard().text().count("rightarrow") == len(expected)
+
+    def test_common_attributes_are_omitted_except_in_released_workflows(self):
+        mammals = self.zoo[self.zoo.get_column("milk") == 1]
+        self.open(mammals)
+        assert "milk" not in str(self.output("rules").metas[:, 0].tolist())
+        assert "Every row has milk" in self.widget.summary.text()
+        self.open(mammals, min_support=0, __version__=1)
+        assert (
+            self.output("rules").metas.tolist() == Implications(mammals).to_table().metas.tolist()
+        )
+
+    def test_long_rules_wrap(self):
+        self.widget.show()
+        self.widget.resize(800, 600)
+        self.widget.list.sortByColumn(2, Qt.AscendingOrder)
+        QTest.qWait(50)
+        heights = [self.widget.list.rowHeight(row) for row in range(5)]
+        assert max(heights) > 1.5 * self.widget.list.verticalHeader().defaultSectionSize()
+        self.widget.hide()

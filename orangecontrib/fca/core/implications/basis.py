@@ -15,7 +15,7 @@ from .basis_search import BasisSearch
 MAX_RULES = 200_000
 MAX_RULE_BYTES = 2**28  # lowers the cap beyond 5,300 attributes
 
-_WORK_PER_CALL = 5_000_000  # words visited between two chances to cancel
+WORK_PER_CALL = 5_000_000  # words visited between two chances to cancel
 
 
 class TooManyRules(LimitError):
@@ -77,7 +77,7 @@ def canonical_basis(
     reordered = Context(context.columns[order], context.n_objects)
     search = BasisSearch(reordered, int(min_support), largest)
     while search.depth:
-        search.advance(_WORK_PER_CALL)
+        search.advance(WORK_PER_CALL)
         check_rule_count(search.n_rules, context)
         if search.n_concepts > cap:
             # This refuses, and names a support that fits.

@@ -4,6 +4,7 @@ Close-by-One walks the sets that are closed under the implications found so far,
 each is an intent or a pseudo-intent (R. Janostik, J. Konecny and P. Krajca, "LinCbO", 2021).
 The search is fast because
 - a branch keeps only its own rows, and only the implications that can still fire inside it;
+- a set that has too few rows is found out on packed extents, where that is shorter;
 - a set is closed under implications first, so most failures never touch a row;
 - a failure is remembered with the attribute that caused it, and not tried again further down.
 """
@@ -39,6 +40,7 @@ class _State(NamedTuple):
     frames: np.ndarray
     sets: np.ndarray  # for each frame, its intent and its candidates
     culprits: np.ndarray  # for each frame and candidate, the attribute that made it fail, or -1
+    extents: np.ndarray  # packed, for the frames that have many objects
     objects: np.ndarray
     relevant: np.ndarray
     current: np.ndarray  # the set on trial
@@ -62,6 +64,7 @@ class BasisSearch:
             frames=np.empty((8, 6), np.int64),
             sets=np.empty((8, 2, n_words), np.uint64),
             culprits=np.full((8, n_attributes), -1, np.int32),
+            extents=np.tile(bitset.full_set(n_objects), (8, 1)),
             objects=np.arange(3 * n_objects + 1, dtype=np.int32),
             relevant=np.empty(4096, np.int32),
             current=current, allowed=allowed, closure=closure, union=union,
@@ -92,6 +95,7 @@ class BasisSearch:
             supports=with_room(state.supports, n_rules),
             sets=with_room(state.sets, n_frames),
             frames=with_room(state.frames, n_frames),
+            extents=with_room(state.extents, n_frames),
             culprits=with_room(state.culprits, n_frames),
         )
         self.depth, self.n_rules, n_visited = _search(self._state, self.depth, self.n_rules, work)
@@ -119,6 +123,11 @@ def _search(state: _State, depth: int, n_rules: int, work: int) -> tuple[int, in
         if attribute < 0:
             depth = top
             continue
+        if state.min_support > 1 and start - frames[top, _OBJECTS] > 2 * state.extents.shape[1]:
+            work -= state.extents.shape[1]
+            if _intersect_extent(state, top, attribute) < state.min_support:
+                state.sets[top, _CANDIDATES, attribute >> 6] ^= bit(attribute)
+                continue
         strays, hopeless, last, n_read = _fire_implications(state, n_words, top, n_rules)
         if not (strays or hopeless):
             end = _select_objects(state, attribute, frames[top, _OBJECTS], start)
@@ -126,11 +135,14 @@ def _search(state: _State, depth: int, n_rules: int, work: int) -> tuple[int, in
             hopeless = end - start < state.min_support
         if not (strays or hopeless):
             strays, n_rules = _close_over_rows(state, n_words, start, end, n_rules)
-        work -= n_words * (n_read + end - start)
+            work -= n_words * (end - start)
+        work -= n_words * n_read
         if strays or hopeless:
             _remember_failure(state, n_words, top, attribute, hopeless)
             continue
         n_visited += 1
+        if _size(state, n_words) >= state.max_premise:
+            continue
         latest = _inherit_candidates(state, n_words, depth, attribute)
         if latest >= 0:
             frames[depth, _OBJECTS], frames[depth, _OBJECTS_END] = start, end
@@ -166,6 +178,16 @@ def _try_next(state: _State, n_words: int, top: int) -> int:
 
 
 @phase
+def _intersect_extent(state: _State, top: int, attribute: int) -> int:
+    """Give the next frame the objects of this one that have the attribute, and count them."""
+    extents, count = state.extents, 0
+    for word in range(extents.shape[1]):
+        extents[top + 1, word] = extents[top, word] & state.columns[attribute, word]
+        count += popcount(extents[top + 1, word])
+    return count
+
+
+@phase
 def _fire_implications(
     state: _State, n_words: int, top: int, n_rules: int
 ) -> tuple[bool, bool, int, int]:
@@ -177,7 +199,7 @@ def _fire_implications(
     rules, relevant, current, allowed = state.rules, state.relevant, state.current, state.allowed
     position, recent = state.frames[top, _RELEVANT], state.frames[top, _KNOWN]
     first = last = stop = state.frames[top, _RELEVANT_END]
-    stray, grew, n_read, size = ZERO, True, 0, 0
+    stray, grew, n_read = ZERO, True, 0
     while grew:
         grew, last = False, first
         n_read += stop - position + n_rules - recent
@@ -204,9 +226,15 @@ def _fire_implications(
                 if stray:
                     return True, False, last, n_read
         position, stop = first, last
+    return False, _size(state, n_words) > state.max_premise, last, n_read
+
+
+@phase
+def _size(state: _State, n_words: int) -> int:
+    size = 0
     for word in range(n_words):
-        size += popcount(current[word])
-    return False, size > state.max_premise, last, n_read
+        size += popcount(state.current[word])
+    return size
 
 
 @phase

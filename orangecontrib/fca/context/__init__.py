@@ -1,0 +1,5 @@
+"""A formal context to ask, edit and publish."""
+
+from .formal_context import FormalContext
+
+__all__ = ["FormalContext"]

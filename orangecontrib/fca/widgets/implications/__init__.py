@@ -1,0 +1,1 @@
+"""Parts of Implications and Attribute Exploration."""

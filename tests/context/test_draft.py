@@ -1,0 +1,83 @@
+import ast
+
+import numpy as np
+import pytest
+from hypothesis import given
+from Orange.data import Table
+
+from orangecontrib.fca.context.draft import ATTRIBUTES, OBJECTS, Draft, read_input
+from orangecontrib.fca.context.pasting import read_block, write_block
+from orangecontrib.fca.core import LimitError, Refusal
+from tests.context.test_formal_context import named
+from tests.contexts import contexts
+
+NAMES = ["duck", "bat"], ["flies", "swims"]
+
+
+@pytest.mark.parametrize(
+    "text, names",
+    [
+        ("\tflies\tswims\nduck\tx\tx\nbat\tx\t\n", NAMES),
+        ("name\tflies \tswims\t\r\nduck\tX\t1\t\r\n\t\t\t\r\n bat\t+\t-\t\r\n", NAMES),
+        ("flies\tswims\nduck\tTRUE\tTRUE\nbat\tTRUE\tFALSE", NAMES),
+        ("flies\tswims\nyes\tyes\nyes\tno", (None, NAMES[1])),
+        ("duck\t✓\t✓\nbat\t✓\t✗", (NAMES[0], None)),
+        ("1\t1\n1\t0\n", (None, None)),
+        ("x\tx\nx", (None, None)),
+        ('\tx\ty\n"a\nb"\t1\t1\na b\t1\t0', (["a b (1)", "a b (2)"], ["x", "y"])),
+        ("\teven\tprime\n2\tx\tx\n4\tx\t", (["2", "4"], ["even", "prime"])),
+    ],
+)
+def test_cells_as_spreadsheets_copy_them(text, names):
+    block = read_block(text)
+    assert (block.names, block.crosses.tolist(), block.n_gaps) == (names, [[1, 1], [1, 0]], 0)
+
+
+def test_lists_of_names_and_a_stray_word():
+    draft = Draft()
+    assert draft.paste("duck\nbat\n") == "Added 2 objects."
+    assert draft.paste("flies\tswims") == "Added 2 attributes."
+    assert "no cross: 1." in draft.paste("swims\nx\nn/a")
+    before = draft.context
+    with pytest.raises(Refusal, match="column 'legs' holds '4'"):
+        draft.paste("\tflies\tlegs\ncat\t\t4")
+    assert draft.context is before
+    assert (before.objects, before.attributes, before.extent("swims")) == (*NAMES, ["duck"])
+
+
+@given(contexts(max_objects=70, min_objects=1, min_attributes=1))
+def test_a_copied_context_pastes_and_saves_whole(matrix):
+    context, draft = named(matrix), Draft()
+    draft.paste(write_block(matrix, (context.objects, context.attributes)))
+    again = Draft(ast.literal_eval(repr(draft.saved()))).context
+    assert (again.objects, again.attributes) == (context.objects, context.attributes)
+    np.testing.assert_array_equal(again.to_array(), matrix)
+
+
+def test_edits_carry_classes_along_and_undo_in_turn():
+    zoo, draft = Table("zoo")[:4], Draft()
+    draft.set_input(read_input(zoo))
+    states = [str(draft.context)]
+    for edit in (
+        lambda: draft.move(OBJECTS, 2, 0),
+        lambda: draft.rename(OBJECTS, 0, "perch"),
+        lambda: draft.delete(OBJECTS, [1, 3]),
+        lambda: draft.add(OBJECTS, ["unicorn"], 1),
+        lambda: draft.add(ATTRIBUTES, ["horn"], 0),
+        lambda: draft.set_crosses((1, 0), None),
+    ):
+        edit()
+        states.append(str(draft.context))
+    table = draft.to_table()
+    assert table.metas[:, 0].tolist() == ["perch", "unicorn", "antelope"]
+    assert [str(row.get_class()) for row in table] == ["fish", "?", "mammal"]
+    assert (draft.context.intent("unicorn"), draft.context.extent("fins")) == (["horn"], ["perch"])
+    with pytest.raises(Refusal, match="already an object named 'perch'"):
+        draft.rename(OBJECTS, 1, " perch")
+    with pytest.raises(LimitError, match="too large to edit"):
+        draft.add(ATTRIBUTES, [""] * 2000)
+    assert len(set(states)) == len(states)
+    for state in reversed(states):
+        assert str(draft.context) == state
+        draft.undo()
+    assert draft.saved() is None

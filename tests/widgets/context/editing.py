@@ -1,0 +1,32 @@
+"""Use Context Editor and Attribute Exploration with mouse and keys."""
+
+from AnyQt.QtCore import Qt
+from AnyQt.QtTest import QTest
+
+
+def type_names(editor, button, names):
+    editor.buttons[button].click()
+    for name in [*names, ""]:
+        QTest.keyClicks(editor.table.name_edit, name)
+        QTest.keyClick(editor.table.name_edit, Qt.Key_Return)
+
+
+def click_cell(editor, row, column):
+    table = editor.table
+    middle = table.visualRect(table.model().index(row, column)).center()
+    QTest.mouseClick(table.viewport(), Qt.LeftButton, pos=middle)
+
+
+def type_context(editor, objects, attributes, marks):
+    type_names(editor, "Add Attribute", attributes)
+    type_names(editor, "Add Object", objects)
+    editor.table.setCurrentIndex(editor.table.model().index(0, 0))
+    QTest.keyClicks(editor.table, marks)
+
+
+def give_counterexample(widget, name, attributes):
+    box = widget.box
+    for item in map(box.attributes.item, range(box.attributes.count())):
+        item.setCheckState(Qt.Checked if item.text() in attributes else Qt.Unchecked)
+    box.name_edit.setText(name)
+    box.reject_button.click()

@@ -38,7 +38,7 @@ def save_scene(canvas: Canvas, path: Path) -> None:
 def save_widget(canvas: Canvas, widget: QWidget) -> None:
     widget.show()
     widget.resize(widget.sizeHint())
-    if widget.name == "Boolean Factors":
+    if widget.captionTitle == "Boolean Factors":
         widget.list.select([0, 1])
         widget.list.selection_changed.emit()
     elif widget.name == "Context Editor":

@@ -9,7 +9,6 @@ from ..core.context import Context
 from ..core.factorization.assignment import assign_rows
 from ..core.factorization.cells import Cells, product
 from ..scaling.fitted import FittedScaling
-from ..tables.columns import stored_cells
 from ..tables.derived import SharedTransform
 
 
@@ -17,9 +16,9 @@ def known_of_features(scaling: FittedScaling, features: Any) -> Context:
     n_objects = features.shape[0]
     columns = np.empty((len(scaling.attribute_names), bitset.word_count(n_objects)), np.uint64)
     start = 0
-    for scale, (rows, values) in zip(scaling.scales, stored_cells(features), strict=True):
+    for scale, gaps in zip(scaling.scales, scaling._gap_rows(features), strict=True):
         is_known = np.ones(n_objects, bool)
-        is_known[slice(None) if rows is None else rows] = ~(np.isnan(values) & scale.has_gaps)
+        is_known[gaps] = False
         columns[start : start + len(scale.names)] = bitset.pack(is_known)
         start += len(scale.names)
     return Context(columns, n_objects)

@@ -243,7 +243,8 @@ class OWBooleanFactors(ContextWidget):
             columns.append(Column("Fullness", model.fullness, _percent_below))
         if self.data is not None and self.data.domain.has_discrete_class:
             class_var = self.data.domain.class_var
-            columns.append(Column("Decision", factors.get_column("Decision ability"), "{:.3f}"))
+            if not model.approximate:
+                columns.append(Column("Decision", factors.get_column("Decision ability"), "{:.3f}"))
             if class_var.values:
                 counts = factors.X[:, -len(class_var.values) :]
                 columns.append(Column("Class distribution", counts, class_var=class_var))

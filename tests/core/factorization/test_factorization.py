@@ -108,7 +108,7 @@ def test_sparse_context_gives_the_definitions_factors(weight):
 
 
 @given(contexts(max_objects=80, max_attributes=12))
-@pytest.mark.parametrize("algorithm", factorization.ALGORITHMS)
+@pytest.mark.parametrize("algorithm", ["grecond", "grecon", "fewest"])
 def test_exact_cover_by_concepts(algorithm, matrix):
     found = core.factorize(matrix, algorithm)
     np.testing.assert_array_equal(found.object_factors @ found.factor_attributes, matrix)
@@ -205,7 +205,7 @@ def test_refusals_say_what_to_change(monkeypatch):
         core.factorize(ANIMALS)
 
 
-@pytest.mark.parametrize("algorithm", factorization.ALGORITHMS)
+@pytest.mark.parametrize("algorithm", ["grecond", "grecon", "fewest"])
 def test_progress_rises_to_one(algorithm):
     fractions = []
     core.factorize(ANIMALS, algorithm, callback=fractions.append)

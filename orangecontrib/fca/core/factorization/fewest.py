@@ -14,6 +14,7 @@ from ..context import Context
 from ..jit import kernel, lowest_bit
 from ..limits import LimitError
 from ..progress import Callback, stage
+from .bound import fractional_bound, hardest_ones
 from .grecond import grecond
 from .score import Cover
 
@@ -45,10 +46,14 @@ def fewest(context: Context, callback: Callback) -> tuple[np.ndarray, int]:
     ]
     best = starts[0]
     for index, groups in enumerate(starts):
-        report = stage(callback, 0.3 + 0.35 * index, 0.65 + 0.35 * index)
+        report = stage(callback, 0.3 + 0.3 * index, 0.6 + 0.3 * index)
         if best.max() + 1 > bound:
             groups = _iterated_greedy(distinct, objects, attributes, groups, bound, random, report)
             best = min(best, groups, key=np.max)
+    if best.max() + 1 > bound:
+        bound = max(
+            bound, _tighter_bound(distinct, objects, attributes, random, stage(callback, 0.9))
+        )
     members = np.zeros((best.max() + 1, context.n_attributes), bool)
     members[best, kept[attributes]] = True
     return context.intents_of(context.extents_of(bitset.pack(members))), bound
@@ -201,6 +206,21 @@ def _lower_bound(
         bound = max(bound, isolated)
         callback(trial / n_trials)
     return bound
+
+
+def _tighter_bound(
+    context: Context,
+    objects: np.ndarray,
+    attributes: np.ndarray,
+    random: np.random.Generator,
+    callback: Callback,
+) -> int:
+    """A bound that takes longer, so it waits until a cover has failed to meet the first."""
+    n_alone, staying = hardest_ones(context, objects, attributes, stage(callback, 0, 0.5))
+    if not len(staying):
+        return n_alone
+    ones = context, objects[staying], attributes[staying]
+    return n_alone + (fractional_bound(*ones) or _lower_bound(*ones, random, stage(callback, 0.5)))
 
 
 @kernel

@@ -44,6 +44,8 @@ class FactorPlots(PlotsView):
         self._matrix_plot = self.add_plot(1, _CountAxis)
         self._matrix_plot.invertY()
         self._matrix_plot.getAxis("bottom").setTicks([])
+        for plot in (self._curve_plot, self._matrix_plot):  # room for two lines of text
+            plot.getAxis("bottom").setHeight(2 * self.fontMetrics().height() + 12)
         self._matrix_plot.getAxis("left").setStyle(tickLength=0)
         self._matrix_plot.vb.sigResized.connect(self._label_attributes)
         self._image = pg.ImageItem(axisOrder="row-major")
@@ -109,7 +111,7 @@ class FactorPlots(PlotsView):
         pixels, keys = _paint(picture, selected, base, text)
         self._image.setImage(pixels[np.ix_(attributes, objects)].astype(np.uint8), levels=(0, 255))
         self._matrix_plot.setRange(QRectF(0, 0, len(objects), len(attributes)), padding=0)
-        self._matrix_plot.setLabel("bottom", picture.caption + "<br>" + " &nbsp; ".join(keys))
+        self._matrix_plot.setLabel("bottom", f"{picture.caption}<br>{' &nbsp; '.join(keys)}")
         self._names = [picture.attribute_names[attribute] for attribute in attributes]
         self._label_attributes()
 

@@ -143,7 +143,7 @@ class FormalContext:
         return context_table(self.objects, self.attributes, self.packed, self.data, self.rows)
 
     def to_latex(self, *, arrows: bool = False, standalone: bool = False) -> str:
-        """The cross table. It needs graphicx and longtable, which `standalone` loads."""
+        """The cross table. `standalone` adds the packages array, graphicx and longtable."""
         relations = self.arrows if arrows else None
         return context_latex(self.objects, self.attributes, self.packed, relations, standalone)
 

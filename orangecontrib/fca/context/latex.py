@@ -34,12 +34,15 @@ def context_latex(
         _table(objects, attributes[first : first + _ACROSS], codes[:, first : first + _ACROSS])
         for first in range(0, max(len(attributes), 1), _ACROSS)
     ]
-    return latex_document("\n".join(tables), ["graphicx", "longtable"], standalone)
+    return latex_document("\n".join(tables), ["array", "graphicx", "longtable"], standalone)
 
 
 def _table(objects: Sequence[str], attributes: Sequence[str], codes: np.ndarray) -> str:
-    names = "p{4cm}" if any(len(name) > _LONG_NAME for name in objects) else "l"
-    header = ["", *(rf"\rotatebox{{90}}{{{escape_latex(name)}\,}}" for name in attributes)]
+    # Widths are fixed, since longtable needs a second run to align others with the header.
+    letters = min(max(map(len, objects), default=0), _LONG_NAME)
+    names = rf">{{\raggedright\arraybackslash}}p{{{1 + 0.55 * letters:.1f}em}}"
+    upright = (rf"\rotatebox{{90}}{{{escape_latex(name)}\,}}" for name in attributes)
+    header = ["", *(rf"\makebox[1em]{{{name}}}" for name in upright)]
     lines = [
         r"{\setlength{\tabcolsep}{3pt}",
         rf"\begin{{longtable}}{{|{names}||{'c|' * len(attributes)}}}",

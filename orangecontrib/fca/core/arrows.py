@@ -39,7 +39,7 @@ def arrow_relations(context: Context, callback: Callback | None = None) -> Arrow
 
 def irreducible(arrows: Arrows) -> tuple[np.ndarray, np.ndarray]:
     """For each object and for each attribute, whether it is no intersection of larger ones."""
-    return arrows.down.rows.any(axis=1), arrows.up.columns.any(axis=1)
+    return bitset.sizes(arrows.down.rows) > 0, bitset.sizes(arrows.up.columns) > 0
 
 
 def first_equals(sets: np.ndarray) -> np.ndarray:

@@ -52,6 +52,10 @@ class AttributeExploration:
     True
     """
 
+    _context: FormalContext | None
+    _open: list[Rule]  # the next question is last
+    _searched: int  # all rules with premises up to this size are settled or open
+
     def __init__(self, context: FormalContext, answers: Iterable[Answer] = ()) -> None:
         if not isinstance(context, FormalContext):
             raise TypeError(f"context must be a FormalContext, not {type(context).__name__}.")
@@ -166,9 +170,7 @@ class AttributeExploration:
         self._used: list[int] = []
         self._accepted: list[_Accepted] = []
         self._examples: dict[str, frozenset[str]] = {}
-        self._context: FormalContext | None = None
-        self._open: list[Rule] = []  # the next question is last
-        self._searched = -1  # all rules with premises up to this size are settled or open
+        self._context, self._open, self._searched = None, [], -1
         self._taken = set(self.start.objects)
         for answer in answers:
             try:

@@ -42,9 +42,14 @@ def rules_latex(
 ) -> str:
     """A table that runs over pages, in which long sides wrap."""
     side = rf">{{\raggedright\arraybackslash}}p{{{0.42 - 0.06 * len(numbers):.2f}\linewidth}}"
+    # No cell is wider than its header, or longtable would need a second run to align them.
+    titles = [
+        rf"\makebox[{0.52 * max(map(len, [title, *texts])):.1f}em][r]{{{title}}}"
+        for title, texts in numbers.items()
+    ]
     lines = [
         rf"\begin{{longtable}}{{{side}c{side}{'r' * len(numbers)}}}",
-        " & ".join(["Premise", "", "Conclusion", *numbers]) + r" \\ \hline",
+        " & ".join(["Premise", r"\hspace*{1em}", "Conclusion", *titles]) + r" \\ \hline",
         r"\endhead",
     ]
     for cells in zip(premises, conclusions, *numbers.values(), strict=True):

@@ -181,7 +181,7 @@ class OWAttributeExploration(ContextWidget):
             Column("Support", found.rules.get_column("Support"), "{:,.0f}"),
         ])  # fmt: skip
         self.table.show_context(context.packed, context.objects, context.attributes)
-        self.list.scrollToBottom()
+        self.list.show_last()
         self.table.scrollToBottom()
 
     def _latex(self, standalone: bool) -> str:

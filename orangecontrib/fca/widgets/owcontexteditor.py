@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 from AnyQt.QtCore import QSize, QTimer
-from AnyQt.QtWidgets import QApplication, QPlainTextEdit
+from AnyQt.QtWidgets import QApplication, QPlainTextEdit, QPushButton
 from Orange.data import Table
 from Orange.widgets import gui
 from Orange.widgets.settings import Setting
@@ -77,7 +77,7 @@ class OWContextEditor(BackgroundWidget):
         return QSize(720, 440)
 
     def _add_controls(self) -> None:
-        self.buttons = {}
+        self.buttons: dict[str, QPushButton] = {}
 
         def add_buttons(box: Any, actions: dict[str, Callable[[], None]]) -> None:
             row = gui.hBox(box)

@@ -217,6 +217,8 @@ class OWImplications(ContextWidget):
         text += f" with at least {counted(rules.min_support, 'row')}." if rules.min_support else "."
         if n_empty := int(np.sum(rules.supports == 0)):
             text += f" In {n_empty:,}, marked ⊥, no row has the premise."
+        if self.min_support == rules.min_support == 1 and self.basis != "luxenburger":
+            text += " A support of 0 adds the premises that no row has."
         if found.common and self.omit_common:
             text += f" Every row has {joined(found.common, 3)}."
         if self._active_filters():

@@ -102,9 +102,11 @@ class EditableCrossTable(CrossTable):
         self._finish_naming()
         names, header, edit = self.names(axis), self.header(axis), self.name_edit
         self.executeDelayedItemsLayout()
+        self.updateGeometries()  # the scroll bars must know of a name that was just added
         bar = self.horizontalScrollBar() if axis == ATTRIBUTES else self.verticalScrollBar()
         room = self.viewport().width() if axis == ATTRIBUTES else self.viewport().height()
-        if not 0 <= header.sectionViewportPosition(place) <= room - header.sectionSize(place):
+        is_shown = 0 <= header.sectionViewportPosition(place) <= room - header.sectionSize(place)
+        if place == len(names) or not is_shown:
             bar.setValue(place)
         offset, height = header.sectionViewportPosition(place), edit.sizeHint().height()
         if axis == ATTRIBUTES:

@@ -27,6 +27,10 @@ class RulesView(RecordsView):
         ):
             signal.connect(self._fit_soon)
 
+    def show_last(self) -> None:
+        self._fit_rows()
+        self.scrollToBottom()
+
     def resizeEvent(self, event: Any) -> None:
         super().resizeEvent(event)
         self._fit_soon()
@@ -43,6 +47,8 @@ class RulesView(RecordsView):
             header.resizeSection(side, width)
 
     def _fit_rows(self) -> None:
+        bar = self.verticalScrollBar()
+        is_at_end = bar.value() == bar.maximum() > 0
         self._fit_sides()
         least, line = self.verticalHeader().defaultSectionSize(), self.fontMetrics().lineSpacing()
         for row in range(max(self.rowAt(0), 0), self.model().rowCount()):
@@ -50,3 +56,6 @@ class RulesView(RecordsView):
                 break
             lines = min(max(self.sizeHintForRow(row) // line, 1), _MAX_LINES)
             self.setRowHeight(row, least + (lines - 1) * line)
+        if is_at_end:
+            self.updateGeometries()
+            bar.setValue(bar.maximum())

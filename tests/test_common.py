@@ -17,6 +17,7 @@ PREPROCESSORS = {
     "Replace": fca.FactorReplace(fca.BooleanFactors("fewest")),
     "Replace by class": fca.FactorReplace(fca.BooleanFactors(cover_weight=0.5)),
     "Replace, tolerant": fca.FactorReplace(fca.BooleanFactors("tolerant", n_factors=2)),
+    "Replace by hypotheses": fca.FactorReplace(fca.HypothesisFactors(max_factors=8)),
     "MFImputer": fca.MFImputer(search=False),  # the widgets' suite runs the search
     "paper's MFImputer": fca.MFImputer(method="paper"),
 }
@@ -27,6 +28,10 @@ ANALYSES = {
     "exploration": lambda data: str(fca.AttributeExploration(fca.FormalContext(data)).question),
     "scores": lambda data: fca.concept_precision_recall(data, data).intents.precision,
     "learner": lambda data: fca.IntervalHypothesisTreeLearner()(data)(data, 1).tolist(),
+}
+FORESTS = {
+    "forest": fca.HypothesisForestLearner(n_covers=9),
+    "weighted rules": fca.HypothesisForestLearner(max_rules=3),
 }
 
 # All that is refused, and the words that name the cause. Anything else must give a result.
@@ -42,6 +47,8 @@ REFUSALS = {
     ("scores", "no rows"): "no rows",
     ("scores", "no features"): "no features",
     ("learner", "no features"): "no features",
+    **{(name, "no features"): "no features" for name in (*FORESTS, "Replace by hypotheses")},
+    **{(n, case): "class|target" for n in (*FORESTS, "Replace by hypotheses") for case in NO_CLASS},
     **{("Replace by class", case): "categorical class" for case in NO_CLASS},
     **{("learner", case): "class|target" for case in NO_CLASS},
 }
@@ -57,7 +64,8 @@ def outcome(name, case, job):
     before, result = snapshot(data), None
     if (name, case) in REFUSALS:
         with pytest.raises(
-            fca.core.Refusal if name != "learner" else ValueError, match=REFUSALS[name, case]
+            ValueError if name in ("learner", *FORESTS) else fca.core.Refusal,
+            match=REFUSALS[name, case],
         ):
             job(data)
     else:
@@ -97,6 +105,17 @@ def test_analysis(name, case):
         np.testing.assert_allclose(np.sum(result, axis=1), 1)
 
 
+@pytest.mark.parametrize("case", AWKWARD)
+@pytest.mark.parametrize("name", FORESTS)
+def test_forest(name, case):
+    data, model = outcome(name, case, FORESTS[name])
+    if model is not None:
+        np.testing.assert_allclose(model(data, 1).sum(axis=1), 1)
+        restored = pickle.loads(pickle.dumps(FORESTS[name](data)))
+        np.testing.assert_allclose(restored(data, 1), model(data, 1))
+        assert str(restored) == str(model)
+
+
 def converters():
     """For each fitted thing, the function from a test table to its numbers."""
     for name, preprocessor in PREPROCESSORS.items():
@@ -105,6 +124,8 @@ def converters():
         )
     learner = fca.IntervalHypothesisTreeLearner()
     yield pytest.param(lambda test: learner(ordinary())(test, 1), id="learner")
+    for name, forest in FORESTS.items():
+        yield pytest.param(lambda test, fit=forest: fit(ordinary())(test, 1).round(12), id=name)
 
 
 @pytest.mark.parametrize("convert", list(converters()))

@@ -7,11 +7,17 @@ import scipy.sparse as sp
 from Orange.data import Table
 from Orange.preprocess import Preprocess
 
+from ..core import bitset
+from ..core.context import as_context
 from ..core.progress import Callback
 from ..core.voting import majority
 from ..tables.derived import with_features
+from .by_hypotheses import HypothesesWherePossible, HypothesisFactorModel, HypothesisFactors
 from .model import FactorModel
 from .settings import BooleanFactors, class_column
+
+Factorizer = BooleanFactors | HypothesisFactors | HypothesesWherePossible
+Factors = FactorModel | HypothesisFactorModel
 
 
 @dataclass(frozen=True)
@@ -19,14 +25,17 @@ class Preprocessed:
     """A preprocessor's table, and how it came about."""
 
     table: Table
-    model: FactorModel
+    model: Factors
     n_relabelled: int = 0
 
 
 class _FactorPreprocess(Preprocess):
-    def __init__(self, factorizer: BooleanFactors | None = None) -> None:
-        if factorizer is not None and not isinstance(factorizer, BooleanFactors):
-            raise TypeError("factorizer must be unfitted BooleanFactors, so that folds refit it.")
+    def __init__(self, factorizer: Factorizer | None = None) -> None:
+        if factorizer is not None and not isinstance(factorizer, Factorizer):
+            raise TypeError(
+                "factorizer must be unfitted BooleanFactors or HypothesisFactors, "
+                "so that folds refit it."
+            )
         self.factorizer = factorizer
 
     def __call__(self, data: Table) -> Table:
@@ -36,14 +45,14 @@ class _FactorPreprocess(Preprocess):
         """As a call, but with the model that gave the table."""
         return self._apply((self.factorizer or BooleanFactors())(data, callback), data)
 
-    def _apply(self, model: FactorModel, data: Table) -> Preprocessed:
+    def _apply(self, model: Factors, data: Table) -> Preprocessed:
         raise NotImplementedError
 
 
 class FactorExtend(_FactorPreprocess):
     """Add factors to the features. They are found anew in each table that this is called with."""
 
-    def _apply(self, model: FactorModel, data: Table) -> Preprocessed:
+    def _apply(self, model: Factors, data: Table) -> Preprocessed:
         factors = model(data)
         if sp.issparse(data.X) or sp.issparse(factors.X):
             matrix = sp.hstack([sp.csr_matrix(data.X), sp.csr_matrix(factors.X)], format="csr")
@@ -60,11 +69,11 @@ class FactorReplace(_FactorPreprocess):
     only the table given here: rows that a model converts later keep their labels.
     """
 
-    def __init__(self, factorizer: BooleanFactors | None = None, relabel: bool = True) -> None:
+    def __init__(self, factorizer: Factorizer | None = None, relabel: bool = True) -> None:
         super().__init__(factorizer)
         self.relabel = relabel
 
-    def _apply(self, model: FactorModel, data: Table) -> Preprocessed:
+    def _apply(self, model: Factors, data: Table) -> Preprocessed:
         table, classes = model(data), class_column(data)
         if not self.relabel or classes is None:
             return Preprocessed(table, model)
@@ -72,9 +81,15 @@ class FactorReplace(_FactorPreprocess):
         weights = data.W[known] if data.has_weights() else np.ones(len(known))
         relabelled = classes.copy()
         if len(known):
-            groups = model._row_groups()[known]
+            groups = _row_groups(table)[known]
             labels = classes[known].astype(int)
             relabelled[known] = majority(groups, labels, weights, np.bincount(labels, weights))
         with table.unlocked_reference():
             table.Y = relabelled
         return Preprocessed(table, model, int(np.sum(relabelled[known] != classes[known])))
+
+
+def _row_groups(factors: Table) -> np.ndarray:
+    """A number for each row, shared by the rows that have the same factors."""
+    rows = bitset.transpose(as_context(factors.X).columns, len(factors))
+    return np.unique(rows.view(f"V{8 * rows.shape[1]}").ravel(), return_inverse=True)[1]

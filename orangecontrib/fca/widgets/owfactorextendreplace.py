@@ -1,50 +1,77 @@
+"""Factor Extend/Replace: hypotheses or Boolean factors as features."""
+
 from functools import partial
+from typing import Any, BinaryIO
 
 from Orange.data import Table
 from Orange.widgets import gui
-from Orange.widgets.settings import Setting
+from Orange.widgets.settings import Setting, SettingsHandler
+from Orange.widgets.utils.widgetpreview import WidgetPreview
 from Orange.widgets.widget import Input, Msg
 
 from ..core.progress import Callback
-from ..factors.preprocess import FactorExtend, FactorReplace, Preprocessed
+from ..factors.by_hypotheses import HypothesesWherePossible
+from ..factors.model import FactorModel
+from ..factors.preprocess import FactorExtend, Factorizer, FactorReplace, Preprocessed
 from ..factors.settings import SUGGESTED_COUNT, BooleanFactors, ClassGuidedFactors
-from ..factors.text import describe_result, describe_settings
+from ..factors.text import describe_no_factors, describe_result, describe_settings
+from ..tables.text import counted
 from .common.base import GAPS, NO_DATA, PreprocessorWidget
+from .common.controls import add_modes
 from .common.report import report_items
 from .common.text import plain_label
 
 EXTEND, REPLACE = range(2)
+KINDS = {"hypotheses": "Hypotheses about the class", "boolean": "Boolean factors"}
 
 
 def preprocess(
     own: FactorExtend | FactorReplace, data: Table, callback: Callback
 ) -> tuple[Preprocessed, int]:
+    """The result, and the number of gaps that count as absent attributes."""
     result = own.preprocess(data, callback)
-    return result, result.model.count_gaps(data)
+    model = result.model
+    ignores_gaps = not isinstance(model, FactorModel) or model.approximate
+    return result, 0 if ignores_gaps else model.count_gaps(data)  # type: ignore[union-attr]
+
+
+class _FreshStart(SettingsHandler):
+    """A newly placed widget starts with the measured best, whatever Orange has remembered."""
+
+    def read_defaults_file(self, settings_file: BinaryIO) -> None:
+        super().read_defaults_file(settings_file)
+        for name in ("mode", "kind"):
+            self.defaults.pop(name, None)
 
 
 class OWFactorExtendReplace(PreprocessorWidget):
     name = "Factor Extend/Replace"
-    description = "Add Boolean factors to the features, or put them in their place."
+    description = "Add hypotheses or Boolean factors to the features, or put them in their place."
     icon = "icons/FactorExtendReplace.svg"
     priority = 20
-    keywords = "factor extend/replace, fca, preprocess, feature construction"
+    keywords = "factor extend/replace, fca, preprocess, feature construction, hypotheses"
 
     class Inputs(PreprocessorWidget.Inputs):
         factorizer = Input("Factorizer", BooleanFactors)
 
     class Warning(PreprocessorWidget.Warning):
+        ignores_class = Msg(
+            "The connected factors ignore the class, so they seldom help a learner.\n"
+            "Disconnect Boolean Factors to get hypotheses, or lower its cover weight."
+        )
+        no_factors = Msg("{}")
+
+    class Information(PreprocessorWidget.Information):
         seen_class = Msg(
             "The Data output has seen the class: do not cross-validate it. Labels changed: {:,}.\n"
             "Use the Preprocessor output, which refits in every fold."
         )
-        no_ones = Msg("No row has any attribute, so there are no factors.")
-
-    class Information(PreprocessorWidget.Information):
         gaps = GAPS
 
-    settings_version = 1
-    mode = Setting(EXTEND)
+    settingsHandler = _FreshStart()
+    settings_version = 2
+    mode = Setting(REPLACE, schema_only=True)
+    kind = Setting("hypotheses", schema_only=True)
     relabel = Setting(True)
     by_class = Setting(True)
 
@@ -63,30 +90,52 @@ class OWFactorExtendReplace(PreprocessorWidget):
             callback=self._on_changed,
             tooltip="Rows are equal when they have the same factors.\nTest rows keep their labels.",
         )  # fmt: skip
-        self.controls.relabel.setEnabled(self.mode == REPLACE)
+        self.factors_box = box = gui.vBox(self.controlArea, "Factors")
+        self.kind_buttons = add_modes(box, self, "kind", self._on_changed, KINDS, {})
+        self.kind_buttons["hypotheses"].setToolTip(
+            "Conditions that speak for a class, with thresholds of their own.\n"
+            "A table without a categorical class gets Boolean factors."
+        )
         gui.checkBox(
-            gui.vBox(self.controlArea, "Factors"), self, "by_class",
+            gui.indentedBox(box), self, "by_class",
             "Choose them by the class, if it is categorical", callback=self._on_changed,
             tooltip=f"Cover weight 0, and for Extend at most {SUGGESTED_COUNT} factors.\n"
-            "Otherwise they are chosen to cover the data.\nA connected Factorizer decides itself.",
+            "Otherwise they are chosen to cover the data.",
         )  # fmt: skip
         self.summary = plain_label(gui.vBox(self.controlArea, "Result"))
         gui.auto_apply(self.buttonsArea, self, "auto_commit")
+        self._enable_controls()
         self.commit.now()
+
+    @classmethod
+    def migrate_settings(cls, settings: dict[str, Any], version: int) -> None:
+        if version < 2:
+            settings.setdefault("kind", "boolean")
+            settings.setdefault("mode", EXTEND)
 
     @Inputs.factorizer
     def set_factorizer(self, factorizer: BooleanFactors | None) -> None:
         self.factorizer = factorizer
-        self.controls.by_class.setEnabled(factorizer is None)
+        self._enable_controls()
+
+    def _enable_controls(self) -> None:
+        is_own = self.factorizer is None
+        self.controls.relabel.setEnabled(self.mode == REPLACE)
+        self.controls.by_class.setEnabled(self.kind == "boolean")
+        self.factors_box.setEnabled(is_own)
+        self.factors_box.setTitle("Factors" if is_own else "Factors: the Factorizer decides")
 
     def _on_changed(self) -> None:
-        self.controls.relabel.setEnabled(self.mode == REPLACE)
+        self._enable_controls()
         self.commit.deferred()
 
-    def _factorizer_in_use(self) -> BooleanFactors:
-        if self.factorizer is not None or not self.by_class:
-            return self.factorizer or BooleanFactors()
-        return ClassGuidedFactors(SUGGESTED_COUNT if self.mode == EXTEND else None)
+    def _factorizer_in_use(self) -> Factorizer:
+        count = SUGGESTED_COUNT if self.mode == EXTEND else None
+        if self.factorizer is not None:
+            return self.factorizer
+        if self.kind == "hypotheses":
+            return HypothesesWherePossible(count)
+        return ClassGuidedFactors(count) if self.by_class else BooleanFactors()
 
     @gui.deferred
     def commit(self) -> None:
@@ -95,26 +144,48 @@ class OWFactorExtendReplace(PreprocessorWidget):
         own = FactorReplace(factorizer, self.relabel) if is_replace else FactorExtend(factorizer)
         self.Warning.clear()
         self.Information.clear()
+        may_have_classes = self.data is None or self.data.domain.has_discrete_class
+        ignores_class = self.factorizer is not None and self.factorizer.cover_weight == 1
+        self.Warning.ignores_class(shown=ignores_class and may_have_classes)
         self.send_and_apply(own, partial(preprocess, own))
 
     def on_done(self, outcome: tuple[Preprocessed, int]) -> None:
         result, n_gaps = outcome
-        leaks = result.model.reads_class or result.n_relabelled > 0
-        self.Warning.seen_class(result.n_relabelled, shown=leaks)
-        lines = [describe_result(result.model)]
-        if leaks:  # the status bar of so small a window would cut the warning short
-            lines.append(self.Warning.seen_class.formatted.replace("\n", " "))
-        self.summary.setText("\n\n".join(lines))
-        self.Warning.no_ones(shown=not len(result.model))
+        model, table = result.model, result.table
+        if isinstance(model, FactorModel):
+            text, none = describe_result(model), describe_no_factors(model)
+            if self.factorizer is None and self.kind == "hypotheses":
+                text = f"Hypotheses need two classes and a table that is not too wide.\n{text}"
+        else:
+            text = f"{counted(len(model), 'factor')}, each a hypothesis."
+            none = "No hypothesis tells the classes apart, so there are no factors."
+        if model.reads_class or result.n_relabelled:
+            self.Information.seen_class(result.n_relabelled)
+            table.name += " (has seen the class: do not cross-validate)"
+        self.Warning.no_factors(none, shown=not len(model))
         self.Information.gaps(n_gaps, shown=n_gaps > 0)
-        self.Outputs.data.send(result.table)
+        self._show_summary(text)
+        self.Outputs.data.send(table)
 
     def on_failed(self) -> None:
-        self.summary.setText(NO_DATA if self.data is None else "No factors.")
+        self._show_summary(NO_DATA if self.data is None else "No factors.")
         self.Outputs.data.send(None)
+
+    def _show_summary(self, text: str) -> None:
+        # The status bar of so small a window would cut these short.
+        notices = (self.Warning.ignores_class, self.Information.seen_class)
+        lines = [notice.formatted.replace("\n", " ") for notice in notices if notice.is_shown()]
+        self.summary.setText("\n\n".join([text, *lines]))
 
     def send_report(self) -> None:
         replace = "Replace, with majority relabelling" if self.relabel else "Replace"
         items = [("Mode", replace if self.mode == REPLACE else "Extend")]
-        items += describe_settings(self._factorizer_in_use())
+        if isinstance(factorizer := self._factorizer_in_use(), BooleanFactors):
+            items += describe_settings(factorizer)
+        else:
+            items.append(("Factors", "hypotheses, or Boolean factors with no categorical class"))
         report_items(self, "Settings", [*items, ("Result", self.summary.text())])
+
+
+if __name__ == "__main__":
+    WidgetPreview(OWFactorExtendReplace).run(Table("heart_disease"))

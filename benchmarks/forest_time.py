@@ -1,0 +1,47 @@
+"""Hypothesis Forest's time to fit and predict, beside Orange's Random Forest, on one thread."""
+
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+from time import perf_counter
+from typing import Any
+from unittest.mock import patch
+
+import numpy as np
+from Orange.base import Learner
+from Orange.data import Table
+
+from benchmarks.forest import TWENTY, folds, learners
+from benchmarks.measure import print_table
+from benchmarks.tables import available
+from orangecontrib.fca import HypothesisFactors
+from orangecontrib.fca.core import parallel
+
+
+def run(folder: Path | None) -> None:
+    with patch.object(parallel, "thread_count", lambda: 1):
+        times(Table("heart_disease"), Table("heart_disease"))  # compiles
+        print_table(
+            "Seconds to fit four fifths of a table and predict the rest, on one thread",
+            ["table", *learners(), "HypothesisFactors", "the vote / Random Forest"],
+            rows(folder),
+        )
+
+
+def rows(folder: Path | None) -> Iterator[list[Any]]:
+    total = np.zeros(4)
+    for name, data in available(TWENTY, folder):
+        seconds = times(*next(folds(data)))
+        total += seconds
+        yield [name, *seconds, seconds[1] / seconds[0]]
+    yield ["all", *total, total[1] / total[0]]
+
+
+def times(train: Table, test: Table) -> list[float]:
+    return list(map(partial(seconds, train, test), [*learners().values(), HypothesisFactors()]))
+
+
+def seconds(train: Table, test: Table, fit: Learner | HypothesisFactors) -> float:
+    start = perf_counter()
+    fit(train)(test)
+    return perf_counter() - start

@@ -1,0 +1,240 @@
+"""One random cover of the classes by hypotheses, over the context of a `Grid`.
+
+A hypothesis starts as the whole space, around a seed: a random row that none covers yet. It takes
+on tests that keep the seed and shut out rows of other classes, its foes, until none is left.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..bitset import FULL, ZERO
+from ..jit import kernel, lowest_bit, popcount
+from .grid import Layout
+
+MAX_TESTS = 32
+_FRESH, _COVERED, _FOES = range(3)  # the rows inside a growing hypothesis
+_SAMPLE = 256  # rows of each kind on which tests are compared
+_COVERED_WORTH = 0.1  # of a row that is covered already, beside a fresh one
+
+
+class Sample(NamedTuple):
+    """The rows to cover: their bins, their context, their classes, and each class as a set."""
+
+    layout: Layout
+    bins: np.ndarray
+    columns: np.ndarray
+    labels: np.ndarray
+    classes: np.ndarray
+
+
+class Growth(NamedTuple):
+    """How hypotheses grow."""
+
+    n_trials: int  # random tests compared at each step
+    price: float  # the gain that a test must pass; at minus infinity, hypotheses end up pure
+    drops_tests: bool  # whether tests that later ones made idle are dropped
+    min_rows: np.ndarray  # for each class, how many of its rows a hypothesis must keep
+
+
+class _Inside(NamedTuple):
+    """For each kind of row, the words of its set that are not empty."""
+
+    places: np.ndarray
+    bits: np.ndarray
+    n_words: np.ndarray
+    n_rows: np.ndarray
+    n_sampled_words: np.ndarray
+    n_sampled_rows: np.ndarray
+
+
+@kernel(inline="always")
+def passing(columns: np.ndarray, test: int, word: int) -> np.uint64:
+    """One word of the rows that pass a test. Its spare bits may be set."""
+    return columns[test >> 1, word] ^ (FULL if test & 1 else ZERO)
+
+
+@kernel
+def _below(random: np.ndarray, limit: int) -> int:
+    """A random number under `limit`, from a linear congruential state that no thread shares."""
+    random[0] = random[0] * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
+    return np.int64(random[0] >> np.uint64(33)) * limit >> 31
+
+
+@kernel
+def _any_bit(bits: np.uint64, random: np.ndarray) -> int:
+    for _ in range(_below(random, popcount(bits))):
+        bits &= bits - np.uint64(1)
+    return lowest_bit(bits)
+
+
+@kernel
+def _parting_test(sample: Sample, seed: int, foe: int, random: np.ndarray) -> int:
+    """A random test that the seed passes and the foe fails, or -1 if there is none."""
+    bins, layout = sample.bins, sample.layout
+    n_features, feature = bins.shape[1], 0
+    for attempt in range(n_features + 4):  # a few draws, then all in turn
+        feature = _below(random, n_features) if attempt < 4 else (feature + 1) % n_features
+        if bins[seed, feature] != bins[foe, feature]:
+            break
+    own, other = np.int64(bins[seed, feature]), np.int64(bins[foe, feature])
+    if own == other:
+        return -1
+    low, high, n_bins = min(own, other), max(own, other), layout.n_bins[feature]
+    if not layout.categorical[feature]:
+        chosen = low + _below(random, high - low) if low else _below(random, n_bins)
+        holds_high = high <= chosen
+    else:
+        chosen = low if high == n_bins - 1 or _below(random, 2) else high
+        holds_high = chosen == high
+    with_gaps = _below(random, 2) == 1 if low else not holds_high
+    column = layout.first[feature] + chosen + with_gaps * layout.twin[feature]
+    return 2 * column + (holds_high != (own == high))
+
+
+@kernel
+def _narrow(inside: _Inside, columns: np.ndarray, test: int) -> None:
+    """Keep the rows that pass, and choose the first of them as the sample."""
+    for kind in range(3):
+        places, bits = inside.places[kind], inside.bits[kind]
+        n_words = n_rows = 0
+        for index in range(inside.n_words[kind]):
+            kept = bits[index] & passing(columns, test, places[index])
+            places[n_words], bits[n_words] = places[index], kept
+            n_words += kept != 0
+            n_rows += popcount(kept)
+        inside.n_words[kind], inside.n_rows[kind] = n_words, n_rows
+        n_sampled = n_rows = 0
+        while n_sampled < n_words and n_rows < _SAMPLE:
+            n_rows += popcount(bits[n_sampled])
+            n_sampled += 1
+        inside.n_sampled_words[kind], inside.n_sampled_rows[kind] = n_sampled, n_rows
+
+
+@kernel(inline="always")
+def _estimate(inside: _Inside, kind: int, columns: np.ndarray, test: int) -> float:
+    """How many rows of a kind pass the test, judged by the sample."""
+    count = 0
+    for index in range(inside.n_sampled_words[kind]):
+        count += popcount(inside.bits[kind, index] & columns[test >> 1, inside.places[kind, index]])
+    sampled = inside.n_sampled_rows[kind]
+    return (sampled - count if test & 1 else count) * inside.n_rows[kind] / max(sampled, 1)
+
+
+@kernel
+def _best_test(
+    sample: Sample, growth: Growth, inside: _Inside, seed: int, random: np.ndarray
+) -> int:
+    """Of some tests that each shut out a foe, the one with the highest FOIL gain; or -1."""
+    own = inside.n_rows[_FRESH] + _COVERED_WORTH * inside.n_rows[_COVERED]
+    before = np.log(own / (own + inside.n_rows[_FOES]))
+    best, best_gain = -1, growth.price
+    for _ in range(growth.n_trials):
+        index = _below(random, inside.n_words[_FOES])
+        foe = 64 * np.int64(inside.places[_FOES, index]) + _any_bit(
+            inside.bits[_FOES, index], random
+        )
+        test = _parting_test(sample, seed, foe, random)
+        if test < 0:
+            continue
+        fresh = max(_estimate(inside, _FRESH, sample.columns, test), 1.0)
+        covered = _estimate(inside, _COVERED, sample.columns, test)
+        if fresh + covered < growth.min_rows[sample.labels[seed]]:
+            continue
+        own = fresh + _COVERED_WORTH * covered
+        foes = _estimate(inside, _FOES, sample.columns, test)
+        gain = own * (np.log(own / (own + foes)) - before)
+        if gain > best_gain:
+            best, best_gain = test, gain
+    return best
+
+
+@kernel
+def _start(inside: _Inside, own: np.ndarray, bag: np.ndarray, fresh: np.ndarray, at: int) -> None:
+    """Put the whole bag inside, from word `at` round, so that samples differ."""
+    for index in range(len(bag)):
+        word = index + at - len(bag) * (index + at >= len(bag))
+        inside.bits[_FRESH, index] = own[word] & fresh[word]
+        inside.bits[_COVERED, index] = own[word] & bag[word] & ~fresh[word]
+        inside.bits[_FOES, index] = bag[word] & ~own[word]
+        for kind in range(3):
+            inside.places[kind, index] = word
+    for kind in range(3):
+        inside.n_words[kind] = len(bag)
+
+
+@kernel
+def _drop_idle_tests(
+    columns: np.ndarray, own: np.ndarray, bag: np.ndarray, tests: np.ndarray, n_tests: int
+) -> int:
+    """Drop each test that shuts out no foe by itself, and return how many are left."""
+    n_kept = 0
+    for index in range(n_tests):
+        for word in range(len(bag)):
+            foes = bag[word] & ~own[word] & ~passing(columns, tests[index], word)
+            for later in range(index + 1, n_tests):
+                foes &= passing(columns, tests[later], word)
+            for earlier in range(n_kept):
+                foes &= passing(columns, tests[earlier], word)
+            if foes:
+                tests[n_kept] = tests[index]
+                n_kept += 1
+                break
+    return n_kept
+
+
+@kernel
+def extend_cover(
+    sample: Sample,
+    growth: Growth,
+    bag: np.ndarray,
+    fresh: np.ndarray,
+    random: np.ndarray,
+    tests: np.ndarray,
+    facts: np.ndarray,
+) -> int:
+    """Cover `fresh` rows of the `bag` until none is left or `tests` is full; return the count.
+
+    A row of `facts` gets a hypothesis's class and its numbers of tests, of own rows, of foes
+    and of fresh rows.
+    """
+    n_words, columns = len(bag), sample.columns
+    sizes = np.empty((4, 3), np.int64)
+    inside = _Inside(
+        np.empty((3, n_words), np.uint32), np.empty((3, n_words), np.uint64),
+        sizes[0], sizes[1], sizes[2], sizes[3],
+    )  # fmt: skip
+    for found in range(len(tests)):
+        at = _below(random, n_words)
+        for _ in range(n_words):
+            if not fresh[at]:
+                at = (at + 1) % n_words
+        if not fresh[at]:
+            return found
+        seed = 64 * at + _any_bit(fresh[at], random)
+        own, path = sample.classes[sample.labels[seed]], tests[found]
+        _start(inside, own, bag, fresh, at)
+        n_tests, test = 0, np.int64(1)  # the complement of the first column, which is empty
+        while True:
+            _narrow(inside, columns, test)
+            if n_tests == MAX_TESTS or not inside.n_rows[_FOES]:
+                break
+            test = _best_test(sample, growth, inside, seed, random)
+            if test < 0:
+                break
+            path[n_tests] = test
+            n_tests += 1
+        if growth.drops_tests:
+            n_tests = _drop_idle_tests(columns, own, bag, path, n_tests)
+        n_own = n_new = 0
+        for word in range(n_words):
+            rows = own[word] & bag[word]
+            for index in range(n_tests):
+                rows &= passing(columns, path[index], word)
+            n_own += popcount(rows)
+            n_new += popcount(rows & fresh[word])
+            fresh[word] &= ~rows
+        facts[found, 0], facts[found, 1] = sample.labels[seed], n_tests
+        facts[found, 2], facts[found, 3] = n_own, inside.n_rows[_FOES]
+        facts[found, 4] = n_new
+    return len(tests)

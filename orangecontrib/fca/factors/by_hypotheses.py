@@ -1,0 +1,175 @@
+"""Hypotheses as factors: boxes that speak for a class, each a yes/no feature."""
+
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import scipy.sparse as sp
+from Orange.data import Domain, Table, Variable
+from Orange.util import Reprable
+
+from ..core import bitset
+from ..core.context import Context
+from ..core.intervals.factor_boxes import factor_boxes
+from ..core.intervals.lesson import MOST_ROWS, Lesson
+from ..core.limits import LimitError, Refusal
+from ..core.progress import Callback, stage
+from ..hypotheses.base import counting_rows, why_no_classes
+from ..hypotheses.forest import check_whole
+from ..hypotheses.learner import examples_of
+from ..hypotheses.unordered import UnorderedPaths
+from ..scaling.fitted import table_matrix
+from ..scaling.packed import class_extents
+from ..tables.derived import SharedTransform, boolean_variables, with_features
+from ..tables.misread import warn_if_misread
+from ..tables.results import class_columns, result_table, unique_names
+from ..tables.text import and_more
+from ..tables.tidy import tidied
+from .model import FactorModel
+from .settings import ClassGuidedFactors
+
+_MOST_FACTORS = 5_000
+_NAME_LENGTH = 60  # of the conditions in a factor's name
+
+
+class HypothesisFactors(Reprable):
+    """Settings for finding hypotheses, for `FactorExtend` and `FactorReplace`.
+
+    Calling them on a table with a categorical class returns a `HypothesisFactorModel`.
+
+    max_factors
+        By default about 20 for each class, more on large tables, and seldom over 300 in all.
+    seed
+        For the random steps.
+
+    >>> model = HypothesisFactors(max_factors=6)(Table("iris"))
+    >>> model(Table("iris")).X.shape, model.predictions[0]
+    ((150, 6), 'Iris-setosa')
+    """
+
+    def __init__(self, max_factors: int | None = None, seed: int = 0) -> None:
+        if max_factors is not None:
+            check_whole("max_factors", max_factors, 1, _MOST_FACTORS)
+        check_whole("seed", seed, 0, 2**63 - 1)
+        self.max_factors = max_factors
+        self.seed = seed
+
+    def __call__(self, data: Table, callback: Callback | None = None) -> "HypothesisFactorModel":
+        if reason := why_no_classes(data.domain):
+            raise Refusal(reason)
+        warn_if_misread(data)
+        tidy, rows = tidied(data), np.flatnonzero(counting_rows(data))
+        if len(rows) > MOST_ROWS:
+            rows = np.sort(np.random.default_rng(self.seed).choice(rows, MOST_ROWS, replace=False))
+        lesson = Lesson(examples_of(tidy[rows]), self.seed, stage(callback, 0, 0.4))
+        found = factor_boxes(lesson, self.max_factors, self.seed, stage(callback, 0.4))
+        features = tidy.domain.attributes
+        paths = UnorderedPaths(lesson, [box for box, _ in found], features)
+        labels = [label for _, label in found]
+        return HypothesisFactorModel(
+            data.domain, _Map(features, paths), labels, sp.issparse(data.X)
+        )
+
+
+class HypothesesWherePossible(Reprable):
+    """A widget's default: hypotheses, or Boolean factors for a table that cannot have those."""
+
+    def __init__(self, max_boolean_factors: int | None) -> None:
+        self.max_boolean_factors = max_boolean_factors
+
+    def __call__(
+        self, data: Table, callback: Callback | None = None
+    ) -> "HypothesisFactorModel | FactorModel":
+        if not why_no_classes(data.domain):
+            classes = data.get_column(data.domain.class_var)[counting_rows(data)]
+            if len(np.unique(classes)) > 1 and data.domain.attributes:
+                with suppress(LimitError):  # wide sparse tables suit packed bits better
+                    return HypothesisFactors()(data, callback)
+        return ClassGuidedFactors(self.max_boolean_factors)(data, callback)
+
+
+class _Map(SharedTransform):
+    def __init__(self, features: Sequence[Variable], paths: UnorderedPaths) -> None:
+        super().__init__(features, paths.conditions(features), paths.substitutes)
+        self.paths = paths
+
+    def compute(self, features: Any) -> np.ndarray:
+        return self.paths.holds(features)
+
+
+class HypothesisFactorModel:
+    """Fitted hypotheses. Call it on any table with the same columns to get their values.
+
+    Attributes:
+        predictions: the class that each factor speaks for.
+    """
+
+    reads_class = True  # so do not cross-validate the training rows' factors
+
+    def __init__(self, domain: Domain, transform: _Map, labels: list[int], sparse: bool) -> None:
+        self._domain = domain
+        self._map = transform
+        self._sparse = sparse
+        self.predictions = [domain.class_var.values[label] for label in labels]
+
+    def __len__(self) -> int:
+        return len(self.predictions)
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__}; factors: {len(self):,}>"
+
+    @property
+    def intents(self) -> list[list[str]]:
+        """The conditions of each factor, in words."""
+        return list(map(list, self._map.paths.conditions(self._map.source.attributes)))
+
+    def __call__(self, data: Table) -> Table:
+        """The table of factors, with the classes and metas of `data`."""
+        extents = self._extents(data)
+        return with_features(data, self._variables, table_matrix(extents, self._sparse))
+
+    def describe(self, data: Table) -> Table:
+        """A row for each factor: its conditions, its class, and its rows in `data`."""
+        extents = self._extents(data)
+        columns = [("Rows", extents.supports, 0)]
+        if data.domain.has_discrete_class:
+            columns += class_columns(data, bitset.overlaps(extents.columns, class_extents(data)))
+        texts = {
+            "Factor": [f"H{number}" for number in range(1, len(self) + 1)],
+            "Intent": [" and ".join(intent) for intent in self.intents],
+            "Speaks for": self.predictions,
+        }
+        return result_table("Factors", columns, texts)
+
+    def _extents(self, data: Table) -> Context:
+        holds = self._map.compute(self._map.checked_features_of(data))
+        return Context(bitset.pack(holds.T), len(data))
+
+    @cached_property
+    def _variables(self) -> list[Variable]:
+        intents = self.intents
+        names = [f"H{number}: {name}" for number, name in enumerate(_short_names(intents), 1)]
+        taken = [variable.name for variable in (*self._domain.variables, *self._domain.metas)]
+        variables = boolean_variables(self._map, unique_names(names, taken), self._sparse)
+        for variable, intent, name in zip(variables, intents, self.predictions, strict=True):
+            variable.attributes.update({"intent": " and ".join(intent), "speaks for": name})
+        return variables
+
+
+def _short_names(intents: Sequence[Sequence[str]]) -> list[str]:
+    """The first conditions of each: those that fit, and as many more as tell it from the others."""
+    starts = Counter(tuple(intent[:end]) for intent in intents for end in range(1, len(intent) + 1))
+    names = []
+    for intent in intents:
+        lengths = np.cumsum([len(condition) + 5 for condition in intent])
+        shown = max(int(np.searchsorted(lengths, _NAME_LENGTH + 5, "right")), 1)
+        while shown < len(intent) and starts[tuple(intent[:shown])] > 1:
+            shown += 1
+        rest = f" {and_more(len(intent) - shown)}" if shown < len(intent) else ""
+        # Tree Viewer reads a name as HTML and would swallow what follows "<".
+        name = " and ".join(intent[:shown]) + rest
+        names.append(name.replace("<", "\N{MODIFIER LETTER LEFT ARROWHEAD}"))
+    return names

@@ -1,0 +1,82 @@
+"""What a learner of hypotheses asks of a table, and how its model reads new rows."""
+
+from collections.abc import Iterator
+from copy import copy
+from typing import Any
+
+import numpy as np
+import scipy.sparse as sp
+from Orange.classification import Learner, Model
+from Orange.data import Domain, Table
+
+from ..core.limits import Refusal
+from ..core.progress import Callback, no_progress, stage
+
+_MAX_CLASSES = 1_000
+_BLOCK_CELLS = 5_000_000  # of a table, made dense at once
+
+
+def why_no_classes(domain: Domain) -> str | None:
+    """Why hypotheses cannot be learned for this domain's target, if they cannot."""
+    if len(domain.class_vars) != 1:
+        return "The data must have exactly one target. Choose it with Select Columns."
+    if not domain.class_var.is_discrete:
+        return (
+            f"The target '{domain.class_var.name}' is numeric, but hypotheses need classes. "
+            "Discretize it, or choose a categorical target."
+        )
+    if len(domain.class_var.values) > _MAX_CLASSES:
+        return f"The target has more than {_MAX_CLASSES:,} classes. Merge some of them."
+    return None
+
+
+def counting_rows(data: Table) -> np.ndarray:
+    """Whether each row has a known class and some weight."""
+    counts = ~np.isnan(data.get_column(data.domain.class_var))
+    if data.has_weights():
+        if not np.all(np.isfinite(data.W) & (data.W >= 0)):
+            raise Refusal("Row weights must be finite and not negative.")
+        counts &= data.W.ravel() > 0
+    return counts
+
+
+def dense_blocks(matrix: Any) -> Iterator[np.ndarray]:
+    """A dense or sparse matrix as dense blocks of rows; at least one."""
+    step = max(_BLOCK_CELLS // max(matrix.shape[1], 1), 1)
+    matrix = matrix.tocsr() if sp.issparse(matrix) else matrix
+    for start in range(0, max(matrix.shape[0], 1), step):
+        block = matrix[start : start + step]
+        yield np.asfortranarray(block.toarray() if sp.issparse(block) else block, float)
+
+
+class ExamplesLearner(Learner):
+    """Its `fit_storage` gets the rows that count, and reports to `_callback`."""
+
+    supports_weights = True
+    _callback: Callback | None = None
+
+    def incompatibility_reason(self, domain: Domain) -> str | None:
+        return why_no_classes(domain)
+
+    def __call__(self, data: Table, progress_callback: Any = None) -> Any:
+        # Orange does not hand the callback on to `fit_storage`, and threads may share a learner.
+        learner = copy(self)
+        learner._callback = stage(progress_callback, 0.1)
+        report = stage(progress_callback)
+        return Learner.__call__(learner, data, lambda fraction, *_, **__: report(fraction))
+
+    def preprocess(self, data: Table, progress_callback: Any = None) -> Table:
+        data = super().preprocess(data, progress_callback)
+        counts = counting_rows(data)
+        return data if counts.all() else data[counts]
+
+
+class RemappingModel(Model):
+    """A model that matches categories by their names."""
+
+    def data_to_model_domain(self, data: Table, progress_callback: Any = no_progress) -> Table:
+        # Orange skips the conversion of an equal domain, whose categories may be in another order.
+        if data.domain.attributes == self.original_domain.attributes != self.domain.attributes:
+            data = data.transform(self.original_domain)
+        data = super().data_to_model_domain(data, progress_callback)
+        return data if data.domain is self.domain else data.transform(self.domain)

@@ -26,7 +26,12 @@ def check_boolean_factors(canvas):
     scores = accuracies(canvas)
     assert scores["Tree with factors"] > scores["Tree"] + 0.02
     assert scores["kNN with factors"] > scores["kNN"] + 0.02
-    assert canvas.widgets["Tree Viewer"].model.root.attr.name.startswith("F")
+    assert canvas.widgets["Tree Viewer"].model.root.attr.name.startswith("H")
+    assert scores["Hypothesis Forest"] > 0.97
+    rules = canvas.widgets["Hypothesis Forest"].model.rules
+    assert sum(rule.purity == 1 and rule.prediction == "yes" for rule in rules) >= 8  # the lines
+    assert not [title for title, widget in canvas.widgets.items() if widget.Warning.active]
+    assert canvas.widgets["Factor Extend/Replace"].Information.seen_class.is_shown()
 
 
 def check_incomplete_data(canvas):

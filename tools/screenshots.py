@@ -14,7 +14,7 @@ from tests.canvas import Canvas, open_workflow
 
 IMAGES = Path(__file__).parents[1] / "doc" / "widgets" / "images"
 WIDGETS = {
-    "boolean-factors": ["Boolean Factors", "Factor Extend/Replace"],
+    "boolean-factors": ["Boolean Factors", "Factor Extend/Replace", "Hypothesis Forest"],
     "incomplete-data": ["MF Imputer", "Concept Precision/Recall", "Hide and complete"],
     "interval-hypotheses": ["Interval Hypothesis Tree"],
     "lattice": ["Conceptual Scaling", "Concept Lattice", "Implications"],

@@ -56,7 +56,7 @@ def test_the_out_of_bag_score_does_not_flatter():
 def test_rules_hold_on_their_own_and_add_up(name):
     data = Table(name)
     model, classes = HypothesisForestLearner(max_rules=7)(data), data.domain.class_var.values
-    assert 2 <= len(model.rules) <= 7
+    assert 2 <= len(model.rules) == len({rule.conditions for rule in model.rules}) <= 7
     scores = np.tile([model.base[name] for name in classes], (len(data), 1))
     for rule, matching in zip(model.rules, model.matching_rules(data).T, strict=True):
         rows = np.all([test.holds(data.X[:, test.feature]) for (test,) in rule.path], axis=0)

@@ -30,7 +30,8 @@ class WeightedRule(Rule):
     """A rule that counts for every row that meets it, whatever the other rules say.
 
     Attributes:
-        weights: what it adds to the score of each class, highest first. Zeros are left out.
+        weights: what it adds to the score of each class, strongest first, without zeros.
+            Of the classes that it raises, `prediction` has the most rows beyond chance.
     """
 
     weights: Mapping[str, float] = field(default_factory=dict, hash=False)
@@ -128,7 +129,7 @@ class WeightedRulesModel(HypothesisForestModel):
         for index, path in enumerate(self._paths.paths):
             rows = np.flatnonzero(holds[:, index])
             self.class_counts[index] = counts = examples.counts(rows)
-            label = int(np.lexsort([counts - counts.sum() * prior, self._weights[index]])[-1])
+            label = int(np.lexsort([counts - counts.sum() * prior, self._weights[index] > 0])[-1])
             box = examples.patterns.intent(rows[examples.labels[rows] == label])
             self._labels.append(label)
             self._boxes.append(list(map(astuple, box)))
@@ -189,7 +190,7 @@ class WeightedRulesModel(HypothesisForestModel):
         return softmax(np.where(self._is_seen, scores, -np.inf), axis=1)
 
     def _named(self, weights: np.ndarray, is_shown: np.ndarray) -> dict[str, float]:
-        names, order = self.domain.class_var.values, np.argsort(-weights, kind="stable")
+        names, order = self.domain.class_var.values, np.argsort(-np.abs(weights), kind="stable")
         return {names[label]: float(weights[label]) for label in order if is_shown[label]}
 
     def __str__(self) -> str:

@@ -201,6 +201,9 @@ class OWHypothesisForest(BackgroundMixin, OWBaseLearner):
                 items["Where missing, take"] = ", ".join(filled)
         report_items(self, "Model", items.items())
         report_records(self, "Rules" if model.rules else "Features", self.list)
+        if any(len(rule.weights) > 1 for rule in model.rules):
+            weights = [weights_text(rule.weights) for rule in model.rules]
+            report_items(self, "All weights", [(f"Rule {n}", w) for n, w in enumerate(weights, 1)])
         if model.rules:
             self.report_plot(f"Hypothesis of rule {self.selected + 1}", self.view.figure)
 
@@ -225,19 +228,14 @@ def _feature_columns(model: HypothesisForestModel) -> list[Column]:
 
 def _rule_columns(model: Any) -> list[Column]:
     rules = model.rules
-    own = np.array([rule.weights.get(rule.prediction, 0.0) for rule in rules])
-    others = [
-        weights_text({name: w for name, w in rule.weights.items() if name != rule.prediction})
-        for rule in rules
-    ]
+    strongest = [next(iter(rule.weights.items())) for rule in rules]
+    more = [" …" * (len(rule.weights) > 1) for rule in rules]
     return [
         Column("#", np.arange(1, len(rules) + 1)),
         Column("If", [" and ".join(rule.conditions) for rule in rules], stretch=True),
-        Column("Then", [rule.prediction for rule in rules]),
-        Column("Weight", own, "{:+.2f}"),
-        *([Column("Other weights", others, stretch=True)] if any(others) else []),
+        Column("Then", [name + dots for (name, _), dots in zip(strongest, more, strict=True)]),
+        Column("Weight", np.array([weight for _, weight in strongest]), "{:+.2f}"),
         Column("Support", np.array([rule.support for rule in rules]), "{:,.7g}"),
-        Column("Purity", np.array([rule.purity for rule in rules]), "{:.0%}"),
         Column("Classes", model.class_counts, class_var=model.domain.class_var),
     ]
 

@@ -48,7 +48,10 @@ def weighted_boxes(lesson: Lesson, most: int, callback: Callback | None = None) 
     for _ in range(10):
         report(1)
         model.refit(_SWEEPS)
-    weights = model.scores[1:]
+    # Boxes may have settled on the same rows. The first then takes the others' weights.
+    _, first, twins = np.unique(model.sets[1:], return_index=True, return_inverse=True, axis=0)
+    weights = np.zeros_like(model.scores[1:])
+    np.add.at(weights, first[twins.ravel()], model.scores[1:])
     used = np.flatnonzero((np.ptp(weights, axis=1) >= _LEAST_WEIGHT) & model.signs[1:].any(axis=1))
     return WeightedBoxes([model.boxes[i] for i in used], weights[used], model.scores[0])
 
@@ -103,12 +106,15 @@ class _Model:
         """Add the best of some reshaped boxes, if it gains anything."""
         totals = slopes(self.fit, self.sets[:1])
         gains, trials = self._steps(self.lesson.extents, self.start_signs, totals)[0], []
+        for rows in self.sets:  # the ridge alone would make a second copy of a box pay
+            gains[(self.lesson.extents == rows).all(axis=1)] = 0
         for _ in range(min(_TRIALS, len(gains))):
             start = self.lesson.start(int(gains.argmax()))
             trials.append(self._polished(start, totals))
             common = bitset.overlaps(self.lesson.extents, start.rows[None])[:, 0]
             union = self.start_sizes + bitset.sizes(start.rows[None]) - common
             gains = gains * (1 - common / np.maximum(union, 1))  # so that the next start differs
+        trials = [trial for trial in trials if not (trial[1].rows == self.sets).all(axis=1).any()]
         gain, box = max(trials, key=lambda trial: trial[0], default=(0.0, None))
         if box is None or gain < self.price:
             return False

@@ -129,7 +129,7 @@ def converters():
 
 
 @pytest.mark.parametrize("convert", list(converters()))
-def test_differences_in_test_data(convert):
+def test_differences_in_test_data(convert, request):
     data = ordinary()
     size, colour, flag = data.domain.attributes
     reordered = DiscreteVariable(colour.name, colour.values[::-1])
@@ -141,5 +141,8 @@ def test_differences_in_test_data(convert):
     unknown[:, 1] = np.nan
     expected = convert(Table.from_numpy(Domain(data.domain.attributes), unknown))
     unseen = Domain([size, DiscreteVariable(colour.name, ("u", "v", "w")), flag])
-    np.testing.assert_array_equal(convert(Table.from_numpy(unseen, data.X)), expected)
+    of_unseen = expected.copy()
+    if "MFImputer" in request.node.name:
+        of_unseen[~np.isnan(data.X[:, 1]), 1] = np.nan  # a known cell is never guessed
+    np.testing.assert_array_equal(convert(Table.from_numpy(unseen, data.X)), of_unseen)
     np.testing.assert_array_equal(convert(data.transform(Domain([size, flag]))), expected)

@@ -11,7 +11,7 @@ from typing import Any
 _PACKAGES = {
     "scaling": ["scaling.fitted"],
     "factors": ["factors.settings", "factors.preprocess"],
-    "impute": ["impute.model"],
+    "impute": ["impute.model", "impute.completing"],
     "core.comparison": ["core.comparison.pairing"],
     "core.completion": ["core.completion.fitting"],
     "core.concepts": ["core.concepts.finding"],

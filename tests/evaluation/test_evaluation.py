@@ -38,7 +38,7 @@ def test_a_table_against_itself_scores_one_throughout():
     )
     assert scores.concepts.n_shared == 6
     table = scores.to_table(scores.similarity())
-    assert len(table) == 5 and (table[:, ["Precision", "Recall", "F1"]].X == 1).all()
+    assert len(table) == 6 and (table[:, ["Precision", "Recall", "F1"]].X == 1).all()
 
 
 @settings(max_examples=30)
@@ -114,7 +114,7 @@ def test_unknown_values_and_extra_columns_are_reported():
         (ZOO, ZOO[1:], "Only in the reference: 'aardvark'"),
         (Table("iris"), anew(Table("iris")[:9], False), "150 rows and the estimated table has 9"),
         (ZOO[:50, :16], ZOO[1:51, :16], "different rows"),
-        (column([0], ["yes"]), column([0], ["y"]), "'yes' in the reference, but 'y'"),
+        (column([0], ["red"]), column([0], ["r"]), "'red' in the reference, but 'r'"),
         (column([5]), column([0], ["y"]), "numbers in the reference"),
         (ZOO[:0], ZOO[:0], "no rows"),
     ],
@@ -170,7 +170,7 @@ def test_the_experiment_equals_its_steps_by_hand():
     assert experiment.scores("intent similarity")[1, 1, 1] == by_hand.similarity().intents.f1
     np.testing.assert_equal(baseline, orange)
     assert (truth == 1).all()
-    assert len(experiment.to_table()) == 3 * 2 * 2 * 5
+    assert len(experiment.to_table()) == 3 * 2 * 2 * 6
 
 
 def test_the_references_own_gaps_stay_and_marks_can_be_hidden():

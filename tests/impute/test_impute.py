@@ -12,7 +12,7 @@ from threadpoolctl import threadpool_info, threadpool_limits
 from orangecontrib.fca import FactorReplace, MFImputer
 from orangecontrib.fca.core import LimitError
 from orangecontrib.fca.evaluation.experiment import hide_cells
-from orangecontrib.fca.impute import model as impute
+from orangecontrib.fca.impute import columns as impute
 from orangecontrib.fca.impute.blas import one_blas_thread
 
 NAN = np.nan
@@ -93,13 +93,13 @@ def test_works_in_cross_validation_before_factors():
     assert CA(results)[0] > 0.7
 
 
-def test_reordered_unseen_and_absent_values():
+def test_reordered_and_absent_values():
     features = [DiscreteVariable(name, ("a", "b")) for name in "xy"]
     model = MFImputer().fit(table([[0, 0], [1, 1], [1, 1]] * 20, features))
     reordered = [DiscreteVariable("x", ("c", "b", "a")), features[1]]
-    filled = model(table([[2, NAN], [1, NAN], [0, 0]], reordered))
-    assert filled.X.tolist() == [[0, 0], [1, 1], [0, 0]]
-    assert model(table([[0]], features[:1])).X.tolist() == [[0, 0]]
+    assert model(table([[2, NAN], [1, NAN]], reordered)).X.tolist() == [[0, 0], [1, 1]]
+    with pytest.warns(UserWarning, match="lacks columns.*: y"):
+        assert model(table([[0]], features[:1])).X.tolist() == [[0, 0]]
     with pytest.raises(ValueError, match="none of the columns"):
         model(Table("iris"))
 
@@ -194,7 +194,7 @@ def test_sparse_data_stays_sparse_and_its_zeros_are_known():
     np.testing.assert_array_equal(filled.X.toarray(), MFImputer(search=False)(HEART).X)
 
 
-def test_factors_multiply_to_the_estimates():
+def test_factors_multiply_to_the_smoothed_table():
     gappy = hide_cells(Table("iris"), 0.1)
     model = MFImputer(n_factors=2, groups=2).fit(gappy)
     rows, columns = model.row_factors(gappy), model.column_factors()
@@ -202,16 +202,18 @@ def test_factors_multiply_to_the_estimates():
     assert columns.metas[:, 0].tolist() == [feature.name for feature in gappy.domain.attributes]
     product = rows.X @ columns.X.T + columns.get_column("Bias")
     product = product * np.nanstd(gappy.X, 0) + np.nanmean(gappy.X, 0)
-    product, gaps = product.clip(np.nanmin(gappy.X, 0), np.nanmax(gappy.X, 0)), np.isnan(gappy.X)
-    np.testing.assert_allclose(model(gappy).X[gaps], product[gaps])
+    product = product.clip(np.nanmin(gappy.X, 0), np.nanmax(gappy.X, 0))
+    is_plain = np.array(model.report(gappy).scales) == "values"
+    assert is_plain.any()
+    np.testing.assert_allclose(model.smooth(gappy).X[:, is_plain], product[:, is_plain])
 
 
 def test_marks_take_free_names():
     features = [ContinuousVariable("x"), ContinuousVariable("x imputed")]
     data = table([[1, 2], [NAN, 3], [2, 5]], features)
     marked = MFImputer().fit(data)(data, mark_imputed=True)
-    assert [meta.name for meta in marked.domain.metas] != ["x imputed"]
-    assert marked.metas.tolist() == [[0], [1], [0]]
+    assert "x imputed" not in [meta.name for meta in marked.domain.metas]
+    assert marked.metas.tolist() == [[0, 0], [1, 0], [0, 0]]
 
 
 @pytest.mark.parametrize(

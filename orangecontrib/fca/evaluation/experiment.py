@@ -1,34 +1,48 @@
 """Hide cells of a table, complete them, and score the concepts that come back."""
 
-import inspect
-from collections.abc import Callable, Iterable, Mapping, Sequence
+import warnings
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from itertools import product
+from itertools import chain, product
 
 import numpy as np
 import scipy.sparse as sp
 from Orange.data import ContinuousVariable, DiscreteVariable, Table
-from Orange.preprocess import Impute, PreprocessorList
 
-from ..core.comparison.pairing import compare_concepts, refusal_for_all
-from ..core.concepts.finding import MAX_CONCEPTS, check_support, find_concepts
-from ..core.limits import LimitError, Refusal, TooManyConcepts
+from ..core.comparison.capped import concepts_within, quick_refusal
+from ..core.comparison.pairing import compare_concepts
+from ..core.concepts.finding import MAX_CONCEPTS, Concepts, check_support
+from ..core.context import Context
+from ..core.limits import LimitError, Refusal
 from ..core.progress import Callback, stage
 from ..scaling.fitted import MAX_DENSE_CELLS
 from ..scaling.settings import Scaling, fit_scaling
-from ..tables.columns import Kind, column_kinds, true_codes
+from ..tables.columns import Kind, column_readings
+from ..tables.conversion import recoded
 from ..tables.derived import with_features
-from ..tables.results import unique_names
-from .matching import match_tables
+from ..tables.misread import warn_if_misread
+from ..tables.tidy import tidied, with_text_marks
+from .imputers import (
+    BASELINE,
+    CellJudge,
+    Imputer,
+    ImputerFailed,
+    NoImputer,
+    complete,
+    named_imputers,
+)
 from .scores import Score, Similarities, equality_scores, named_scores, score_table, similarities_of
 
-BASELINE = "Mode or mean"
-Imputer = Callable[[Table], Table]
+CELL_SCORES = {"accuracy": "Cell accuracy", "error": "Cell error"}
 
 
 @dataclass(frozen=True)
 class Trial:
-    """One imputer's scores on one draw of hidden cells."""
+    """One imputer's scores on one draw of hidden cells.
+
+    `accuracy` is the share of hidden categories that came back. `error` is the mean absolute error
+    of the hidden numbers, in standard deviations. Each is None if there are no such cells.
+    """
 
     imputer: str
     rate: float
@@ -37,6 +51,8 @@ class Trial:
     extents: Score
     intents: Score
     similarity: Similarities | None
+    accuracy: float | None = None
+    error: float | None = None
 
 
 @dataclass(frozen=True)
@@ -47,12 +63,14 @@ class Experiment:
     rates: tuple[float, ...]
     trials: tuple[Trial, ...]  # by imputer, then rate, then repeat
     reference_gaps: int
+    failures: tuple[tuple[str, str], ...] = ()  # imputers that are left out, each with the cause
 
     def scores(self, compared: str = "intents", measure: str = "f1") -> np.ndarray:
         """An array of imputers by rates by repeats.
 
         compared
-            "concepts", "extents", "intents", "extent similarity" or "intent similarity".
+            "concepts", "extents", "intents", "extent similarity", "intent similarity" or
+            "concept similarity".
         measure
             "precision", "recall" or "f1".
         """
@@ -62,8 +80,15 @@ class Experiment:
         values = [getattr(scores[compared], measure) for scores in named]
         return np.reshape(values, (len(self.imputers), len(self.rates), -1))
 
+    def cell_scores(self, measure: str = "accuracy") -> np.ndarray:
+        """As `scores`, of the trials' "accuracy" or "error". NaN where there is none."""
+        if measure not in CELL_SCORES:
+            raise Refusal(f'Cells are scored by "accuracy" or "error", not {measure!r}.')
+        values = np.array([getattr(trial, measure) for trial in self.trials], float)
+        return values.reshape(len(self.imputers), len(self.rates), -1)
+
     def to_table(self) -> Table:
-        """A row for each score of each trial."""
+        """A row for each score of each trial. The last columns repeat the trial's cell scores."""
         keys = [
             DiscreteVariable("Imputer", self.imputers),
             ContinuousVariable("Hidden (%)"),
@@ -74,7 +99,9 @@ class Experiment:
             for trial in self.trials
             for named in named_scores(trial, trial.similarity).items()
         ]
-        return score_table(rows, keys)
+        per_trial = len(rows) // len(self.trials)
+        cells = {title: self.cell_scores(m).repeat(per_trial) for m, title in CELL_SCORES.items()}
+        return score_table(rows, keys, cells)
 
 
 def hide_cells(data: Table, rate: float, *, seed: int = 0) -> Table:
@@ -108,7 +135,8 @@ def hide_and_complete(
 
     imputers
         Preprocessors, or functions from table to table; by name if in a mapping. Mode or mean
-        imputation always runs too.
+        imputation always runs too. One that fails is left out, with a warning, and is listed in
+        the result's `failures`. If all of them do something else than impute, that is an error.
     rates, repeats, seed
         Repeat `r` gives every imputer `hide_cells(data, rate, seed=seed + r)`.
     similarity
@@ -125,46 +153,69 @@ def hide_and_complete(
     for rate in rates:
         _check_rate(rate)
     check_reference(data, min_support)
-    data, named = _spelled_out(data), _named(imputers)
+    warn_if_misread(data)
+    data, named = _spelled_out(data), named_imputers(imputers)
     fitted = fit_scaling(scaling, data, stage(callback, 0, 0))
-    truth, was_missing = fitted.context(data), np.isnan(data.X)
+    judge, was_missing = CellJudge(data), np.isnan(data.X)
 
-    def completed(name: str, rate: float, repeat: int, report: Callback) -> np.ndarray:
-        features = _complete(name, named[name], hide_cells(data, rate, seed=seed + repeat), report)
-        return np.where(was_missing, np.nan, features)
+    def completed(name: str, hidden: Table, report: Callback) -> np.ndarray:
+        return np.where(was_missing, np.nan, complete(name, named[name], hidden, report))
 
+    def concepts_of(context: Context, report: Callback) -> Concepts:
+        if (found := concepts_within(context, min_support, max_concepts, report)) is not None:
+            return found
+        report = stage(report, 1, 1)
+        hidden = (hide_cells(data, rates[-1], seed=seed + repeat) for repeat in range(repeats))
+        baselines = (fitted.context_of_features(completed(BASELINE, h, report)) for h in hidden)
+        contexts = chain(baselines, [context, truth])
+        raise quick_refusal(contexts, min_support, max_concepts, report)
+
+    truth = fitted.context(data)
+    reference = concepts_of(truth, stage(callback, 0, 0))
     # The highest rate tends to give the most concepts, so it goes first: refusals come early.
     plan = list(product(reversed(rates), range(repeats), named))
-    trials, report = {}, stage(callback, 0, 0)
-    try:
-        reference = find_concepts(truth, min_support, max_concepts=max_concepts, callback=report)
-        for step, (rate, repeat, name) in enumerate(plan):
-            report = stage(callback, step / len(plan), (step + 1) / len(plan))
-            estimate = fitted.context_of_features(
-                completed(name, rate, repeat, stage(report, 0, 0.4))
-            )
-            found = find_concepts(
-                estimate, min_support, max_concepts=max_concepts, callback=stage(report, 0.4, 0.6)
-            )
-            comparison = compare_concepts(reference, found, stage(report, 0.6, 0.7))
-            near = similarities_of(comparison, seed, stage(report, 0.7, 1)) if similarity else None
-            concepts, extents, intents = equality_scores(comparison)
-            trials[name, rate, repeat] = Trial(name, rate, repeat, concepts, extents, intents, near)
-    except TooManyConcepts as refusal:
-        report = stage(report, 1, 1)
-        baselines = (
-            fitted.context_of_features(completed(BASELINE, rates[-1], repeat, report))
-            for repeat in range(repeats)
+    trials: dict[tuple[str, float, int], Trial] = {}
+    failures: dict[str, ImputerFailed] = {}
+    for step, (rate, repeat, name) in enumerate(plan):
+        if name in failures:
+            continue
+        report = stage(callback, step / len(plan), (step + 1) / len(plan))
+        hidden = hide_cells(data, rate, seed=seed + repeat)
+        try:
+            features = completed(name, hidden, stage(report, 0, 0.4))
+        except ImputerFailed as failure:
+            failures[name] = failure
+            _refuse_if_none_imputes(failures, named)
+            continue
+        found = concepts_of(fitted.context_of_features(features), stage(report, 0.4, 0.6))
+        comparison = compare_concepts(reference, found, stage(report, 0.6, 0.7))
+        near = similarities_of(comparison, seed, stage(report, 0.7, 1)) if similarity else None
+        concepts, extents, intents = equality_scores(comparison)
+        accuracy, error = judge(features, np.isnan(hidden.X))
+        trials[name, rate, repeat] = Trial(
+            name, rate, repeat, concepts, extents, intents, near, accuracy, error
         )
-        raise refusal_for_all(refusal, baselines, report) from None
-    in_order = tuple(trials[key] for key in product(named, rates, range(repeats)))
-    return Experiment(tuple(named), rates, in_order, fitted.count_gaps(data))
+    messages = tuple((name, str(failure)) for name, failure in failures.items())
+    for _, message in messages:
+        warnings.warn(message, stacklevel=2)
+    names = tuple(name for name in named if name not in failures)
+    in_order = tuple(trials[key] for key in product(names, rates, range(repeats)))
+    return Experiment(names, rates, in_order, fitted.count_gaps(data), messages)
+
+
+def _refuse_if_none_imputes(
+    failures: Mapping[str, Exception], named: Mapping[str, Imputer]
+) -> None:
+    if BASELINE in failures:
+        raise failures[BASELINE].__cause__ or failures[BASELINE]
+    if sum(isinstance(failure, NoImputer) for failure in failures.values()) == len(named) - 1:
+        raise next(iter(failures.values()))
 
 
 def check_reference(data: Table, min_support: int) -> None:
     """Refuse a table on which every score would be an empty 1, or 0/0."""
     check_support(min_support)
-    if not len(data) or not data.domain.attributes:
+    if not len(data) or not with_text_marks(data).domain.attributes:
         raise Refusal(f"The reference table has no {'features' if len(data) else 'rows'}.")
     if min_support > len(data):
         raise Refusal(
@@ -178,8 +229,13 @@ def _check_rate(rate: float) -> None:
 
 
 def _spelled_out(data: Table) -> Table:
-    """`data`, dense, and with 0 for the empty cells of mark columns: a gap must differ from no."""
-    marks = [index for index, kind in enumerate(column_kinds(data)) if kind is Kind.MARK]
+    """`data`, dense, and with a value for "no" in each yes/no column: a gap must differ from no."""
+    data = tidied(data)
+    marks = {
+        index: reading
+        for index, reading in enumerate(column_readings(data))
+        if reading.kind is Kind.MARK or reading.yes and not reading.no
+    }
     if not marks and not sp.issparse(data.X):
         return data
     if data.X.shape[0] * data.X.shape[1] > MAX_DENSE_CELLS:
@@ -190,72 +246,8 @@ def _spelled_out(data: Table) -> Table:
     variables = [v.copy() if v.sparse else v for v in data.domain.attributes]
     for variable in variables:
         variable.sparse = False
-    for index in marks:
-        crosses = true_codes(variables[index]) if variables[index].is_discrete else []
-        features[:, index] = np.isin(features[:, index], crosses)
-        variables[index] = DiscreteVariable(variables[index].name, ("0", "1"))
+    for index, reading in marks.items():
+        own = data.domain.attributes[index]
+        features[:, index] = recoded(data, own, reading.meaning)
+        variables[index] = DiscreteVariable(own.name, ("0", "1"))
     return with_features(data, variables, features)
-
-
-def _named(imputers: Mapping[str, Imputer] | Iterable[Imputer]) -> dict[str, Imputer]:
-    if callable(imputers):
-        imputers = [imputers]
-    if isinstance(imputers, Mapping):
-        names, given = list(imputers), list(imputers.values())
-    else:
-        given = list(imputers)
-        names = [_imputer_name(imputer) for imputer in given]
-    if any(isinstance(imputer, Scaling) for imputer in given):
-        raise Refusal("A Scaling is not an imputer. Give it as the scaling.")
-    names = [BASELINE, *unique_names(names, [BASELINE])]
-    return dict(zip(names, [_mode_or_mean, *given], strict=True))
-
-
-def _imputer_name(imputer: Imputer) -> str:
-    if isinstance(imputer, PreprocessorList):
-        return " + ".join(map(_imputer_name, imputer.preprocessors)) or "No imputation"
-    if isinstance(imputer, Impute):
-        return f"Impute ({type(imputer.method).__name__})"
-    return getattr(imputer, "__name__", type(imputer).__name__)
-
-
-def _mode_or_mean(data: Table) -> Table:
-    """Unlike Orange's Impute, give a numeric column of zeros and ones its mode: a fair baseline."""
-    features = data.X.copy()
-    for column, kind in zip(features.T, column_kinds(data), strict=True):
-        known = column[np.isfinite(column)]
-        if len(known):
-            fill = known.mean() if kind is Kind.NUMERIC else np.bincount(known.astype(int)).argmax()
-            column[np.isnan(column)] = fill
-    return with_features(data, data.domain.attributes, features)
-
-
-def _complete(name: str, imputer: Imputer, hidden: Table, callback: Callback) -> np.ndarray:
-    try:
-        features = match_tables(hidden, _apply([imputer], hidden.copy(), callback)).features
-    except LimitError:
-        raise
-    except Refusal as error:
-        raise Refusal(f"{name} did not complete the table. {error}") from error
-    features = features.toarray() if sp.issparse(features) else features
-    changed = ~np.isnan(hidden.X) & ~np.isclose(features, hidden.X)
-    if changed.any():
-        column = hidden.domain.attributes[int(changed.any(axis=0).argmax())]
-        raise Refusal(
-            f"{name} changed known cells of '{column.name}'. Give a preprocessor that only imputes."
-        )
-    return np.where(np.isnan(hidden.X), features, hidden.X)
-
-
-def _apply(steps: Sequence[Imputer], data: Table, callback: Callback) -> Table:
-    """Run a chain of preprocessors; those that take a callback can be cancelled meanwhile."""
-    for index, step in enumerate(steps):
-        report = stage(callback, index / len(steps), (index + 1) / len(steps))
-        if isinstance(step, PreprocessorList):
-            data = _apply(list(step.preprocessors), data, report)
-        elif "callback" in inspect.signature(step).parameters:
-            data = step(data, callback=report)  # type: ignore[call-arg]
-        else:
-            data = step(data)
-        report(1)
-    return data

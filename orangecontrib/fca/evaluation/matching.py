@@ -11,23 +11,38 @@ import scipy.sparse as sp
 from Orange.data import Table, Variable
 
 from ..core.limits import Refusal
-from ..tables.columns import name_column, object_names, spelling
+from ..tables.columns import Kind, Reading, column_readings, name_column, object_names
+from ..tables.conversion import recoded
+from ..tables.marks import spelling
 from ..tables.text import listing
+
+_STRANGER = -1.0  # the code of a category that the reference lacks
+
+
+class DifferentParts(Refusal):
+    """The tables do not hold the same rows and columns, but may share some."""
 
 
 @dataclass(frozen=True)
 class Matched:
     features: Any  # the estimated cells in the reference's rows, columns and value codes
+    coded: Any  # the same, but a category that the reference lacks is not NaN
+    order: np.ndarray  # the estimated table's row for each of the reference's
     rows_matched_by: str
     extra_columns: tuple[str, ...]
 
 
 def match_tables(reference: Table, estimated: Table) -> Matched:
-    features = _match_columns(reference, estimated)
+    coded = _match_columns(reference, estimated)
     order, how = _match_rows(reference, estimated)
+    features = coded = coded[order]
+    if not sp.issparse(coded):
+        is_discrete = np.array([own.is_discrete for own in reference.domain.attributes], bool)
+        if (is_stranger := (coded == _STRANGER) & is_discrete).any():
+            features = np.where(is_stranger, np.nan, coded)
     names = (variable.name for variable in estimated.domain.attributes)
     extra = tuple(name for name in names if name not in reference.domain)
-    return Matched(features[order], how, extra)
+    return Matched(features, coded, order, how, extra)
 
 
 def _match_rows(reference: Table, estimated: Table) -> tuple[np.ndarray, str]:
@@ -41,7 +56,7 @@ def _match_rows(reference: Table, estimated: Table) -> tuple[np.ndarray, str]:
             own, other = map(Counter, names)
             raise _different_rows(list((own - other).elements()), list((other - own).elements()))
     if len(reference) != len(estimated):
-        raise Refusal(
+        raise DifferentParts(
             f"The reference has {len(reference):,} rows and the estimated table has "
             f"{len(estimated):,}. Both must hold the same rows."
         )
@@ -66,23 +81,46 @@ def _order(keys: Sequence[Hashable], others: Sequence[Hashable]) -> np.ndarray |
 def _different_rows(only_reference: list[str], only_estimated: list[str]) -> Refusal:
     sides = {"reference": only_reference, "estimated table": only_estimated}
     parts = [f"Only in the {side}: {listing(rows)}." for side, rows in sides.items() if rows]
-    return Refusal(" ".join(["The tables hold different rows.", *parts]))
+    return DifferentParts(" ".join(["The tables hold different rows.", *parts]))
 
 
 def _match_columns(reference: Table, estimated: Table) -> Any:
     # Not `transform`: an imputer's variables are new ones, which it would take for absent.
     wanted, domain = reference.domain.attributes, estimated.domain
     if absent := [variable.name for variable in wanted if variable.name not in domain]:
-        raise Refusal(f"The estimated table lacks columns of the reference: {listing(absent)}.")
+        raise DifferentParts(
+            f"The estimated table lacks columns of the reference: {listing(absent)}."
+        )
     given = [domain[variable.name] for variable in wanted]
     indices = [domain.index(variable) for variable in given]
     are_features = all(0 <= index < len(domain.attributes) for index in indices)
     if are_features and all(map(_same_coding, wanted, given)):
         return (estimated.X.tocsr() if sp.issparse(estimated.X) else estimated.X)[:, indices]
     features = np.empty((len(estimated), len(wanted)), order="F")
-    for column, own, other in zip(features.T, wanted, given, strict=True):
-        column[:] = _recoded(estimated.get_column(other), own, other)
+    readings = dict(zip(domain.attributes, column_readings(estimated), strict=True))
+    pairs = zip(features.T, wanted, given, column_readings(reference), strict=True)
+    for column, own, other, reading in pairs:
+        theirs = readings.get(other)
+        if reading.is_yes_no and theirs and theirs.is_yes_no and not _same_words(reading, theirs):
+            codes = _answer_codes(own, reading)
+            meanings = recoded(estimated, other, theirs.meaning)
+            column[:] = np.select([meanings == 0, meanings == 1], codes, np.nan)
+        else:
+            column[:] = _recoded(estimated.get_column(other), own, other)
     return features
+
+
+def _same_words(own: Reading, other: Reading) -> bool:
+    return own.kind is other.kind and other.yes <= own.yes and other.no <= own.no
+
+
+def _answer_codes(variable: Variable, reading: Reading) -> list[float]:
+    """How a yes/no column says no and yes."""
+    if not variable.is_discrete:
+        return [np.nan if reading.kind is Kind.MARK else 0.0, 1.0]
+    codes = {reading.meaning(value): float(code) for code, value in enumerate(variable.values)}
+    blank = np.nan if reading.kind is Kind.MARK else _STRANGER
+    return [codes.get(0.0, blank), codes.get(1.0, _STRANGER)]
 
 
 def _same_coding(own: Variable, other: Variable) -> bool:
@@ -92,7 +130,7 @@ def _same_coding(own: Variable, other: Variable) -> bool:
 
 
 def _recoded(cells: np.ndarray, own: Variable, other: Variable) -> np.ndarray:
-    """The cells of `other` as values of `own`; NaN for a category that `own` lacks.
+    """The cells of `other` as values of `own`.
 
     Orange reads a column of a few small numbers as categorical, so the types may differ.
     """
@@ -117,7 +155,7 @@ def _recoded(cells: np.ndarray, own: Variable, other: Variable) -> np.ndarray:
             f"Column '{own.name}' holds {held} in the reference, but {listing(strangers)} in the "
             "estimated table."
         )
-    cells[known] = np.array(codes, float)[inverse]
+    cells[known] = np.where(np.isnan(codes) & own.is_discrete, _STRANGER, codes)[inverse]
     return cells
 
 

@@ -15,9 +15,12 @@ from ..core.progress import Callback, stage
 from ..scaling.settings import Scaling, fit_scaling
 from ..tables.columns import object_names
 from ..tables.text import listing
+from ..tables.tidy import with_text_marks
+from .differences import Differences
 from .experiment import check_reference
 from .matching import match_tables
 from .scores import ConceptScores
+from .shared import LeftOut, SharedPart, shared_part
 
 
 def concept_precision_recall(
@@ -28,6 +31,7 @@ def concept_precision_recall(
     min_support: int = 0,
     max_concepts: int = MAX_CONCEPTS,
     callback: Callback | None = None,
+    shared: bool = False,
 ) -> ConceptScores:
     """Score the concepts, extents and intents of `estimated` against those of `reference`.
 
@@ -36,11 +40,21 @@ def concept_precision_recall(
     `min_support` rows count. If either table has more than `max_concepts`, raise
     `core.TooManyConcepts`, which suggests a support that fits both.
 
+    Tables with different rows or columns are refused, unless `shared` asks to compare those that
+    both have. The result's `left_out` then counts the others.
+
     >>> zoo = Table("zoo")
     >>> concept_precision_recall(zoo, zoo).concepts
     Score(n_reference=357, n_estimated=357, n_shared=357)
     """
     check_reference(reference, min_support)
+    reference, estimated = with_text_marks(reference), with_text_marks(estimated)
+    part = SharedPart(reference, estimated, object_names(reference), LeftOut())
+    if shared:
+        reference, estimated, *_ = part = shared_part(reference, estimated)
+        check_reference(reference, min_support)
+    if part.left_out:
+        warnings.warn(str(part.left_out), stacklevel=2)
     matched = match_tables(reference, estimated)
     if matched.extra_columns:
         extra = listing(matched.extra_columns)
@@ -63,9 +77,11 @@ def concept_precision_recall(
             raise refusal_for_all(refusal, contexts[side + 1 :], stage(report, 1, 1)) from None
     return ConceptScores(
         compare_concepts(found[0], found[1], stage(callback, 0.8, 1)),
-        object_names(reference),
+        part.objects,
         fitted.attribute_names,
         matched.rows_matched_by,
         matched.extra_columns,
         (fitted.count_gaps(reference), fitted.count_gaps_of_features(matched.features)),
+        part.left_out,
+        Differences(reference, estimated, matched),
     )

@@ -1,6 +1,6 @@
 """The result of comparing two tables' concepts, as numbers and as tables."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,13 +10,16 @@ from Orange.data import ContinuousVariable, DiscreteVariable, Domain, StringVari
 from ..core import bitset
 from ..core.comparison.pairing import Comparison
 from ..core.comparison.similarity import Similarity, mean_similarity
+from ..core.comparison.whole import concept_similarity
 from ..core.concepts.finding import Concepts
 from ..core.limits import Refusal
 from ..core.progress import Callback, stage
 from ..tables.text import joined
+from .differences import Differences
+from .shared import LeftOut
 
 EQUALITIES = ("concepts", "extents", "intents")
-SIMILARITIES = ("extent similarity", "intent similarity")
+SIMILARITIES = ("extent similarity", "intent similarity", "concept similarity")
 MAX_LISTED_CONCEPTS = 10_000
 _MAX_LISTED_OBJECTS = 20
 
@@ -46,20 +49,25 @@ class Score:
 class Similarities:
     extents: Similarity
     intents: Similarity
+    concepts: Similarity | None = None  # None in results that were saved without it
 
 
 def named_scores(scores: Any, similarities: Similarities | None) -> dict[str, Score | Similarity]:
     """The scores by the names in `EQUALITIES` and, if given, in `SIMILARITIES`."""
     named = {name: getattr(scores, name) for name in EQUALITIES}
     if similarities is not None:
-        named.update(zip(SIMILARITIES, (similarities.extents, similarities.intents), strict=True))
+        parts = similarities.extents, similarities.intents, similarities.concepts
+        named.update(pair for pair in zip(SIMILARITIES, parts, strict=True) if pair[1])
     return named
 
 
 def score_table(
-    rows: Sequence[tuple[Sequence[float], str, Score | Similarity]], keys: Sequence[Any] = ()
+    rows: Sequence[tuple[Sequence[float], str, Score | Similarity]],
+    keys: Sequence[Any] = (),
+    more: Mapping[str, np.ndarray] | None = None,
 ) -> Table:
     """A table with a row for each (values of the variables `keys`, what is compared, score)."""
+    more = more or {}
     compared = DiscreteVariable("Compared", tuple(dict.fromkeys(name for _, name, _ in rows)))
     variables = [
         *keys,
@@ -68,6 +76,7 @@ def score_table(
         *(ContinuousVariable(name, 0) for name in ("In reference", "In estimated", "In both")),
         DiscreteVariable("Computed", ("exactly", "from a sample")),
         ContinuousVariable("Standard error", 4),
+        *(ContinuousVariable(title, 3) for title in more),
     ]
     cells = []
     for values, name, score in rows:
@@ -77,7 +86,7 @@ def score_table(
             rest = [np.nan, np.nan, np.nan, not score.exact, score.standard_error]
         ratios = score.precision, score.recall, score.f1
         cells.append([*values, compared.values.index(name), *ratios, *rest])
-    table = Table.from_numpy(Domain(variables), np.array(cells, float))
+    table = Table.from_numpy(Domain(variables), np.column_stack([cells, *more.values()]))
     table.name = "Scores"
     return table
 
@@ -90,8 +99,9 @@ def equality_scores(comparison: Comparison) -> list[Score]:
 
 def similarities_of(comparison: Comparison, seed: int, callback: Callback | None) -> Similarities:
     return Similarities(
-        mean_similarity(comparison, True, seed, stage(callback, 0, 0.6)),
-        mean_similarity(comparison, False, seed, stage(callback, 0.6, 1)),
+        mean_similarity(comparison, True, seed, stage(callback, 0, 0.4)),
+        mean_similarity(comparison, False, seed, stage(callback, 0.4, 0.6)),
+        concept_similarity(comparison, seed, stage(callback, 0.6, 1)),
     )
 
 
@@ -112,7 +122,13 @@ class ConceptScores:
         The names of the estimated table's features that the reference lacks.
     reference_gaps, estimated_gaps
         The numbers of missing cells. A category that the reference lacks counts as one.
+    left_out
+        With `shared=True`: the `reference_rows`, `estimated_rows` and `reference_columns` that the
+        other table lacks.
     """
+
+    left_out = LeftOut()  # for scores that were saved without these
+    _differences: Differences | None = None
 
     def __init__(
         self,
@@ -122,12 +138,15 @@ class ConceptScores:
         rows_matched_by: str,
         extra_columns: tuple[str, ...],
         gaps: tuple[int, int],
+        left_out: LeftOut,
+        differences: Differences,
     ) -> None:
         self._comparison, self._objects, self._attributes = comparison, objects, attributes
         self.concepts, self.extents, self.intents = equality_scores(comparison)
         self.rows_matched_by = rows_matched_by
         self.extra_columns = extra_columns
         self.reference_gaps, self.estimated_gaps = gaps
+        self.left_out, self._differences = left_out, differences
 
     def __repr__(self) -> str:
         parts = (
@@ -137,8 +156,9 @@ class ConceptScores:
         return f"<{'; '.join(parts)}>"
 
     def similarity(self, *, seed: int = 0, callback: Callback | None = None) -> Similarities:
-        """The mean best-match Jaccard index of the `extents` and of the `intents`.
+        """The mean best-match Jaccard index of the `extents`, the `intents` and the `concepts`.
 
+        Two concepts score the mean of their extents' index and their intents'.
         Each has `precision`, `recall`, `f1`, `exact` and `standard_error`. It is exact while the
         two numbers of concepts multiply to at most 10^8, and else estimated from a sample.
         """
@@ -147,6 +167,20 @@ class ConceptScores:
     def to_table(self, similarity: Similarities | None = None) -> Table:
         """A row for each score, with those of `similarity` if given."""
         return score_table([((), *named) for named in named_scores(self, similarity).items()])
+
+    @property
+    def n_different(self) -> int:
+        """The number of compared cells that differ."""
+        return self._checked_differences().count
+
+    def differences(self) -> Table:
+        """A row for each cell that differs, with its value in both tables. A cut list says so."""
+        return self._checked_differences().to_table(self._objects)
+
+    def _checked_differences(self) -> Differences:
+        if self._differences is None:
+            raise Refusal("These scores were saved without their cells. Compare the tables again.")
+        return self._differences
 
     def concept_table(
         self,

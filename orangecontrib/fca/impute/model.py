@@ -1,29 +1,28 @@
-"""A fitted imputer: its completed tables, its marks and its factors."""
+"""A fitted imputer: its completed tables, its draws and its factors."""
 
-from collections.abc import Sequence
+import warnings
+from collections.abc import Iterable, Sequence
+from copy import copy
 from functools import cached_property
-from typing import Any
+from numbers import Integral
 
 import numpy as np
-import scipy.sparse as sp
-from Orange.data import (
-    ContinuousVariable,
-    DiscreteVariable,
-    Domain,
-    StringVariable,
-    Table,
-    Variable,
-)
+from Orange.data import ContinuousVariable, Domain, StringVariable, Table, Variable
 
 from ..core.completion.errors import Assessment
-from ..core.completion.fitting import Completion, Settings
-from ..core.limits import LimitError
-from ..core.progress import Callback
-from ..tables.derived import SharedColumn, SharedTransform, with_features
+from ..core.completion.fitting import Settings
+from ..core.limits import Refusal
+from ..core.progress import Callback, stage
+from ..tables.derived import SharedColumn, with_features
 from ..tables.results import unique_names
-from ..tables.text import joined
+from ..tables.text import counted, joined
+from . import outputs
+from .blas import one_blas_thread
+from .columns import check_size
+from .completing import View, _Completing
+from .report import ColumnReport
+from .rows import Rows
 
-MAX_CELLS = 10**8  # a few dense copies of the features are held, each of 8 bytes a cell
 METHOD_SETTINGS = {
     "posterior": ("n_factors", "groups", "regularization", "passes"),
     "paper": ("n_factors", "learning_rate", "regularization", "passes"),
@@ -38,54 +37,142 @@ class MFModel:
     gaps, n_filled
         The number of gaps in each feature of the training table, and how many of all are filled.
     mark_columns
-        The names of the columns in which an empty cell means "no". They are left alone.
+        The names of the columns in which an empty cell means "no", and is no gap.
+    left_columns
+        The names of the columns whose gaps stay, because that was asked.
     warnings
         Messages on columns that stay empty, and on a learning rate that was lowered.
     assessment
         An `Assessment`, if `fit` was asked for one.
     """
 
-    def __init__(
-        self,
-        features: Sequence[Variable],
-        is_mark: np.ndarray,
-        gaps: np.ndarray,
-        completion: Completion,
-        settings: Settings,
-    ) -> None:
-        self._transform = _Completing(features, completion)
-        self._is_filled = np.array(
-            [
-                column.width > 0 or not np.isnan(column.fallback)
-                for column in completion.coding.columns
-            ],
-            bool,
-        )
-        names = np.array([feature.name for feature in features], object)
+    left_columns: tuple[str, ...] = ()
+
+    def __init__(self, transform: _Completing, gaps: np.ndarray, settings: Settings) -> None:
+        self._transform, self.gaps = transform, gaps
+        columns, names = transform.columns, [feature.name for feature in self.features]
+        is_mark = [columns.is_mark(index) for index in range(len(names))]
+        can_lack = [not mark or columns.recodings[i].can_lack for i, mark in enumerate(is_mark)]
+        self._is_filled = self._is_modelled & np.array(can_lack, bool)
         self.settings = {name: getattr(settings, name) for name in METHOD_SETTINGS[settings.method]}
-        self.gaps, self.n_filled = gaps, int(gaps[self._is_filled].sum())
-        self.mark_columns: list[str] = names[is_mark].tolist()
+        self.n_filled = int(gaps[self._is_filled].sum())
+        self.mark_columns = [name for name, mark in zip(names, is_mark, strict=True) if mark]
         self.warnings: list[str] = []
         self.assessment: Assessment | None = None
-        if empty := names[~self._is_filled & ~is_mark].tolist():
+        if empty := [names[index] for index in np.flatnonzero(~self._is_modelled)]:
             self.warnings.append(f"Columns with no known value stay empty: {joined(empty)}.")
 
+    def __repr__(self) -> str:
+        settings = ", ".join(f"{name}={value:g}" for name, value in self.settings.items())
+        return f"<imputer of {counted(len(self.gaps), 'feature')}: {settings}>"
+
+    @property
+    def features(self) -> Sequence[Variable]:
+        """Those of the training table."""
+        return self._transform.columns.variables[: len(self.gaps)]
+
+    @property
+    def reads_class(self) -> bool:
+        return self._transform.columns.n_classes > 0
+
+    @property
+    def has_uncertainty(self) -> bool:
+        """Whether it can draw. The paper's method has no posterior."""
+        completion = self._transform.completion
+        return completion.predictor is not None or completion.model is None
+
+    def leaving(self, names: Iterable[str]) -> "MFModel":
+        """The same fit, but leaving the gaps of these columns too."""
+        model, left = copy(self), {*names, *self.left_columns}
+        is_left = np.array([feature.name in left for feature in self.features], bool)
+        model.left_columns = tuple(f.name for f in self.features if f.name in left)
+        model._is_filled, model.warnings = self._is_filled & ~is_left, list(self.warnings)
+        model.n_filled = int(self.gaps[model._is_filled].sum())
+        vars(model).pop("_variables", None)
+        return model
+
+    @one_blas_thread()
     def __call__(
-        self, data: Table, callback: Callback | None = None, *, mark_imputed: bool = False
+        self,
+        data: Table,
+        callback: Callback | None = None,
+        *,
+        mark_imputed: bool = False,
+        uncertainty: bool = False,
+        read_class: bool = True,
     ) -> Table:
-        """`mark_imputed` adds a meta for each column that had gaps, to say which were filled."""
-        features = self._transform.checked_features_of(data)
-        matrix = _dense(features)
-        completed = self._transform.completion.complete(matrix, callback)
-        stored = sp.csr_matrix(completed) if sp.issparse(features) else completed
-        table = with_features(data, self._variables, stored)
-        return _with_marks(table, np.isnan(matrix) & self._is_filled) if mark_imputed else table
+        """A known cell never changes. Whatever `notes` has to say is given as warnings.
+
+        mark_imputed
+            Add a meta for each column that can be filled, to say which cells were. Those of the
+            columns with gaps come first.
+        uncertainty
+            For each column with gaps, add metas with a filled number's 90 % interval, or a filled
+            category's probability.
+        read_class
+            If false, the rows' classes are not read, even by an imputer that was fitted with them.
+        """
+        rows, transform = self._read(data, read_class), self._transform
+        middle = 0.5 if uncertainty else 1.0
+        table = self._table(data, rows, transform.completed(rows, stage(callback, 0, middle)))
+        has_gaps = rows.gaps.any(0)
+        gappy, whole = (np.flatnonzero(self._is_filled & own) for own in (has_gaps, ~has_gaps))
+        if mark_imputed:
+            marked = [*gappy.tolist(), *whole.tolist()]
+            outputs.add_metas(table, outputs.mark_columns(View(transform, "marks"), rows, marked))
+        if uncertainty:
+            view = View(transform, "spread", outputs.LEVEL)
+            spread = transform.spread(rows, outputs.LEVEL, stage(callback, middle))
+            outputs.add_metas(table, outputs.spread_columns(view, rows, gappy.tolist(), spread))
+        return table
+
+    @one_blas_thread()
+    def draw(
+        self, data: Table, n: int = 5, seed: int = 0, callback: Callback | None = None
+    ) -> list[Table]:
+        """`n` completed tables, with the gaps drawn from their posterior."""
+        _check_whole("n", n, 1)
+        _check_whole("seed", seed, 0)
+        check_size(n * len(data), len(self.gaps))
+        rows = self._read(data)
+        drawn = self._transform.draws(rows, int(n), int(seed), callback)
+        return [self._table(data, rows, values) for values in drawn]
+
+    @one_blas_thread()
+    def smooth(
+        self, data: Table, rank: int | None = None, callback: Callback | None = None
+    ) -> Table:
+        """Every cell, known or not, from the product of the `rank` strongest factors, or of all.
+
+        The lower the rank, the fewer concepts the table has. `left_columns` stay as they are.
+        """
+        if rank is not None:
+            _check_whole("rank", rank, 1)
+        rows, view = self._transform.read(data), View(self._transform, "smoothed", rank)
+        values, features = self._transform.smoothed(rows, rank, callback), list(self.features)
+        for index, is_modelled in enumerate(self._is_modelled):
+            if is_modelled and features[index].name not in self.left_columns:
+                features[index] = features[index].copy(SharedColumn(view, index, features[index]))
+            else:
+                values[:, index] = rows.values[:, index]
+        return outputs.table_of(data, rows, features, values)
+
+    def notes(self, data: Table) -> list[str]:
+        """How `data` differs from the training table, and what becomes of that."""
+        return self._notes(data, self._transform.read(data))
+
+    def report(self, data: Table) -> ColumnReport:
+        """The gaps of each column of `data`, beside its errors on held-out training cells."""
+        gaps, completion = self._transform.read(data).gaps, self._transform.completion
+        is_ranked = [column.scores is not None for column in completion.coding.columns]
+        return ColumnReport(
+            self._transform.columns, gaps, self._is_filled, is_ranked[: len(self.gaps)],
+            self.assessment,
+        )  # fmt: skip
 
     def row_factors(self, data: Table, callback: Callback | None = None) -> Table:
         """W: the factors of each row, with its classes and metas."""
-        factors = self._transform.completion.row_factors(
-            _dense(self._transform.checked_features_of(data)), callback
-        )
+        factors = self._transform.completion.row_factors(self._transform.read(data).cells, callback)
         taken = [variable.name for variable in (*data.domain.class_vars, *data.domain.metas)]
         table = with_features(data, _factor_variables(factors.shape[1], taken), factors)
         table.name = "Row Factors"
@@ -94,12 +181,12 @@ class MFModel:
     def column_factors(self) -> Table:
         """H: the factors and the bias of each numeric feature, and of each indicator."""
         coding, model = self._transform.completion.coding, self._transform.completion.model
-        names = []
-        for feature, column in zip(self._transform.source.attributes, coding.columns, strict=True):
+        names, columns = [], self._transform.columns
+        for index, column in enumerate(coding.columns):
+            feature = columns.variables[index]
             if column.width > 1 and column.codes is not None:
-                names += [
-                    (f"{feature.name}={feature.values[c]}", feature.name) for c in column.codes
-                ]
+                values = ("no", "yes") if columns.is_mark(index) else feature.values
+                names += [(f"{feature.name}={values[c]}", feature.name) for c in column.codes]
             elif column.width:
                 names.append((feature.name, feature.name))
         factors, bias = (
@@ -119,46 +206,38 @@ class MFModel:
         return [
             feature.copy(SharedColumn(self._transform, index, feature)) if is_filled else feature
             for index, (feature, is_filled) in enumerate(
-                zip(self._transform.source.attributes, self._is_filled, strict=True)
+                zip(self.features, self._is_filled, strict=True)
             )
         ]
 
+    @property
+    def _is_modelled(self) -> np.ndarray:
+        columns = self._transform.completion.coding.columns[: len(self.gaps)]
+        return np.array([own.width > 0 or not np.isnan(own.fallback) for own in columns], bool)
 
-class _Completing(SharedTransform):
-    def __init__(self, features: Sequence[Variable], completion: Completion) -> None:
-        parts = (*completion.coding.columns, *([completion.model] if completion.model else []))
-        super().__init__(features, *(field for part in parts for field in vars(part).values()))
-        self.completion = completion
+    def _read(self, data: Table, with_class: bool = True) -> Rows:
+        rows = self._transform.read(data, with_class)
+        for note in self._notes(data, rows):
+            warnings.warn(note, stacklevel=4)
+        return rows
 
-    def compute(self, features: Any) -> np.ndarray:
-        return self.completion.complete(_dense(features))
+    def _notes(self, data: Table, rows: Rows) -> list[str]:
+        notes = rows.notes(are_kept=True)
+        if names := [feature.name for feature in outputs.strays(data, self.features)]:
+            notes.append(f"Features that training lacked are kept as metas: {joined(names)}.")
+        return notes
+
+    def _table(self, data: Table, rows: Rows, values: np.ndarray) -> Table:
+        np.copyto(values, rows.values, where=~self._is_filled)
+        features = outputs.keep_strangers(rows, self._variables, values)
+        return outputs.table_of(data, rows, features, values)
 
 
-def _dense(features: Any) -> np.ndarray:
-    n_rows, n_features = features.shape
-    if n_rows * n_features > MAX_CELLS:
-        raise LimitError(
-            f"{n_rows:,} rows by {n_features:,} features is more than {MAX_CELLS:,} cells. "
-            "Sample the rows or leave columns out."
-        )
-    return np.asarray(features.toarray() if sp.issparse(features) else features, float)
+def _check_whole(name: str, value: int, least: int) -> None:
+    if not (isinstance(value, Integral) and value >= least):
+        raise Refusal(f"{name} must be a whole number, {least} or more, not {value!r}.")
 
 
 def _factor_variables(count: int, taken: Sequence[str]) -> list[Variable]:
     names = [f"Factor {number}" for number in range(1, count + 1)]
     return [ContinuousVariable(name) for name in unique_names(names, taken)]
-
-
-def _with_marks(table: Table, imputed: np.ndarray) -> Table:
-    domain, columns = table.domain, np.flatnonzero(imputed.any(0))
-    names = [f"{domain.attributes[column].name} imputed" for column in columns]
-    taken = [variable.name for variable in (*domain.variables, *domain.metas)]
-    marks = [DiscreteVariable(name, ("No", "Yes")) for name in unique_names(names, taken)]
-    flags = imputed[:, columns].astype(float)
-    with table.unlocked_reference():
-        table.domain = Domain(domain.attributes, domain.class_vars, (*domain.metas, *marks))
-        if sp.issparse(table.metas):
-            table.metas = sp.hstack([table.metas, sp.csr_matrix(flags)], "csr")
-        else:
-            table.metas = np.hstack([table.metas, flags])
-    return table

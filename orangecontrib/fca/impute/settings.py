@@ -1,29 +1,27 @@
 """Impute missing values by matrix factorization."""
 
 import warnings
+from collections.abc import Iterable
 from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
-from Orange.data import (
-    Table,
-    Variable,
-)
+from Orange.data import Table
 from Orange.preprocess import Preprocess
 
-from ..core.completion.coding import Feature
 from ..core.completion.errors import assess, held_out_cells
 from ..core.completion.fitting import fit_completion
+from ..core.completion.scales import choose_scales
 from ..core.completion.search import choose_settings, rows_to_search
 from ..core.limits import Refusal
 from ..core.progress import Callback, stage
-from ..tables.columns import Kind, column_kinds
+from ..tables.misread import warn_if_misread
+from ..tables.names import unknown_name
+from ..tables.tidy import with_text_marks
 from .blas import one_blas_thread
-from .model import (
-    METHOD_SETTINGS,
-    MFModel,
-    _dense,
-)
+from .columns import read_training
+from .completing import _Completing
+from .model import METHOD_SETTINGS, MFModel
 
 RANGES: dict[str, tuple[float, float]] = {
     "n_factors": (1, 100),
@@ -33,16 +31,16 @@ RANGES: dict[str, tuple[float, float]] = {
     "passes": (1, 10_000),
     "seed": (0, 2**32 - 1),
 }
-_DAY = 86_400.0
 
 
 class MFImputer(Preprocess):
     """Fill the gaps in a table's features from a factorization of its known cells.
 
     method
-        "posterior" factorizes indicators of categories and standardised numbers, and estimates a
-        row by its posterior mean. "paper" runs stochastic gradient descent on the raw values, as
-        in Pisková, Pero, Horváth and Krajči, CLA 2012.
+        "posterior" factorizes indicators of categories, and numbers on a scale that suits each
+        column. A gap gets its posterior median or likeliest category. "paper" runs stochastic
+        gradient descent on the raw values, as in Pisková, Pero, Horváth and Krajči,
+        CLA 2012.
     n_factors, regularization, passes
         The regularization is the paper's λ, or for "posterior" a number of made-up rows in which
         the columns are unrelated.
@@ -51,15 +49,24 @@ class MFImputer(Preprocess):
     learning_rate
         For "paper". One that diverges is lowered, with a warning.
     search
-        Choose the settings that are None by 3-fold cross-validation over the known cells.
+        Choose the settings that are None by cross-validation over the known cells.
         If false, they take fixed values, and "posterior" stops early on hidden cells.
+    leave
+        The names of columns whose gaps stay. Their known cells still inform the others.
+    use_metas, use_class
+        Let numeric and categorical metas, or the class, inform the estimates. A table that was
+        completed with its class must not be cross-validated. Give the imputer itself to the
+        cross-validation: domain conversion never reads a row's class.
 
-    Known cells are kept, and classes, metas and weights are never read. New rows are completed
-    from the fitted column factors, each on its own.
+    Known cells are kept, and weights are never read. New rows are completed from the fitted
+    column factors, each on its own.
 
     >>> MFImputer()(Table("heart_disease")).has_missing_attribute()
     False
     """
+
+    leave: tuple[str, ...] = ()  # for imputers that were saved without these
+    use_metas = use_class = False
 
     def __init__(
         self,
@@ -72,6 +79,9 @@ class MFImputer(Preprocess):
         passes: int | None = None,
         search: bool = True,
         seed: int = 0,
+        leave: str | Iterable[str] = (),
+        use_metas: bool = False,
+        use_class: bool = False,
     ) -> None:
         self.method = method
         self.n_factors = n_factors
@@ -81,6 +91,9 @@ class MFImputer(Preprocess):
         self.passes = passes
         self.search = search
         self.seed = seed
+        self.leave = (leave,) if isinstance(leave, str) else tuple(leave)
+        self.use_metas = use_metas
+        self.use_class = use_class
         self._given()  # refuse a bad setting now, not in a fold
 
     def __call__(self, data: Table, callback: Callback | None = None) -> Table:
@@ -95,26 +108,31 @@ class MFImputer(Preprocess):
     ) -> "MFModel":
         """If `assessed`, fit a second time without a tenth of the cells, to measure the errors."""
         given = self._given()
-        matrix = _dense(data.X)
-        is_mark = np.array([kind is Kind.MARK for kind in column_kinds(data)], bool)
-        if is_mark.any():
-            matrix = np.where(is_mark, np.nan, matrix)
-        features = [
-            Feature(np.empty(0)) if mark else _feature(variable)
-            for variable, mark in zip(data.domain.attributes, is_mark, strict=True)
-        ]
-        known = np.isfinite(matrix)
+        warn_if_misread(data)
+        data = with_text_marks(data)
+        columns, matrix = read_training(data, self.use_metas, self.use_class)
+        features, known = columns.features(), np.isfinite(matrix)
         held_out = held_out_cells(known, self.seed)
+        held_out[:, columns.n_features :] = False
         rows = rows_to_search(known, self.seed)
         sample = np.where(held_out[rows], np.nan, matrix[rows])
-        searched = 0.6 * len(rows) / max(len(data), 1) + 0.1 if self.search else 0.1
+        searched = 0.4 * len(rows) / max(len(data), 1) + 0.1 if self.search else 0.15
+        searched /= 1.5 if assessed else 1
         fitted = (searched + 1) / 2 if assessed else 1.0
-        chosen = choose_settings(sample, features, given, self.search, stage(callback, 0, searched))
+        if self.method != "paper":
+            features = choose_scales(sample, features, self.seed, stage(callback, 0, searched / 4))
+        chosen = choose_settings(
+            sample, features, given, self.search, stage(callback, searched / 4, searched)
+        )
         completion, used = fit_completion(
             matrix, features, chosen, stage(callback, searched, fitted)
         )
-        gaps = np.isnan(matrix).sum(0) * ~is_mark
-        model = MFModel(data.domain.attributes, is_mark, gaps, completion, used)
+        gaps = np.isnan(matrix[:, : columns.n_features]).sum(0)
+        model = MFModel(_Completing(columns, completion), gaps, used).leaving(self.leave)
+        names = [feature.name for feature in data.domain.attributes]
+        for name in self.leave:
+            if name not in data.domain:
+                model.warnings.append(str(unknown_name(name, names, "column")))
         if self.learning_rate not in (None, used.learning_rate):
             model.warnings.append(
                 f"A learning rate of {self.learning_rate:g} diverges. "
@@ -140,11 +158,3 @@ class MFImputer(Preprocess):
                 raise Refusal(f"{name} must be {kind} from {low:,} to {high:,}, not {value!r}.")
             given[name] = type(low)(value)
         return given
-
-
-def _feature(variable: Variable) -> Feature:
-    if not variable.is_discrete:
-        return Feature(steps=(_DAY, 1.0) if variable.is_time else (1.0,))
-    if all(value.isdecimal() for value in variable.values):  # marks of 1, 2 and 3, say
-        return Feature(np.array([float(value) for value in variable.values]))
-    return Feature(np.arange(len(variable.values), dtype=float))

@@ -10,14 +10,16 @@ from Orange.preprocess import Preprocess
 from Orange.widgets import gui
 from Orange.widgets.settings import Setting
 from Orange.widgets.utils.sql import check_sql_input
+from Orange.widgets.utils.widgetpreview import WidgetPreview
 from Orange.widgets.widget import Input, Msg, MultiInput, Output
 
 from ..core.limits import Refusal, TooManyConcepts
 from ..core.progress import Callback, stage
 from ..evaluation.experiment import Experiment, hide_and_complete
+from ..evaluation.matching import DifferentParts
 from ..evaluation.precision_recall import concept_precision_recall
 from ..evaluation.scores import ConceptScores, Similarities, named_scores
-from ..tables.text import listing
+from ..tables.text import counted, listing
 from .common.base import Job, ScalingWidget
 from .common.controls import add_choice
 from .common.numbers import parse_numbers
@@ -28,12 +30,14 @@ from .evaluation import lists
 from .evaluation.plots import ScorePlots
 
 KEPT_BY = {"concepts": "extent and intent", "extents": "extent", "intents": "intent"}
+SHARED = "Only shared rows and columns"
 
 
 class _Compared(NamedTuple):
     scores: ConceptScores
     similarity: Similarities | None
     concepts: Table
+    differences: Table
 
 
 class OWConceptPrecisionRecall(ScalingWidget):
@@ -51,6 +55,7 @@ class OWConceptPrecisionRecall(ScalingWidget):
     class Outputs:
         scores = Output("Scores", Table, default=True)
         concepts = Output("Concepts", Table)
+        differences = Output("Differences", Table)
 
     class Information(ScalingWidget.Information):
         no_reference = Msg("Connect Reference Data.")
@@ -60,12 +65,15 @@ class OWConceptPrecisionRecall(ScalingWidget):
     class Warning(ScalingWidget.Warning):
         unused_imputers = Msg("Imputers are not used while Estimated Data is connected.")
         extra_columns = Msg("Columns that the reference lacks are not compared: {}.")
+        left_out = Msg("{}")
+        failed_imputers = Msg("{}")
         incomplete = Msg("Cells of the estimated table that are missing or unknown values: {:,}.")
 
     settings_version = 1
     min_support = Setting(0)
     with_similarity = Setting(True)
     kept_by = Setting("concepts")
+    shared = Setting(False)
     rates = Setting("10, 20, 30")
     repeats = Setting(3)
     seed = Setting(0)
@@ -84,7 +92,8 @@ class OWConceptPrecisionRecall(ScalingWidget):
         self._add_controls()
         self.plots = ScorePlots(self)
         self.score_list, self.concept_list, self.tabs = RecordsView(), RecordsView(), QTabWidget()
-        for view, title in ((self.score_list, "Scores"), (self.concept_list, "Concepts")):
+        self.difference_list = RecordsView()
+        for title, view in self._lists().items():
             view.setSelectionMode(RecordsView.NoSelection)
             self.tabs.addTab(view, title)
         splitter = QSplitter(Qt.Vertical, childrenCollapsible=False)
@@ -94,7 +103,11 @@ class OWConceptPrecisionRecall(ScalingWidget):
         self.recompute()
 
     def sizeHint(self) -> QSize:
-        return QSize(1020, 620)
+        return QSize(1020, 660)
+
+    def _lists(self) -> dict[str, RecordsView]:
+        views = self.score_list, self.concept_list, self.difference_list
+        return dict(zip(("Scores", "Concepts", "Differences"), views, strict=True))
 
     def _add_controls(self) -> None:
         def spin(box: Any, setting: str, label: str, least: int, most: int) -> Any:
@@ -111,12 +124,16 @@ class OWConceptPrecisionRecall(ScalingWidget):
         self.add_negations_switch(box)
         gui.checkBox(
             box, self, "with_similarity", "Also score similarity", callback=self.recompute,
-            tooltip="The mean Jaccard index of each extent or intent with its best match.",
+            tooltip="The mean Jaccard index of each extent, intent or concept with its best match.",
         )  # fmt: skip
         self.comparison_box = box = gui.vBox(self.controlArea, "Compare with Estimated Data")
         row = gui.hBox(box)
         gui.widgetLabel(row, "Kept if same:")
         self.kept_by_combo = add_choice(row, self, "kept_by", KEPT_BY, self.recompute)
+        gui.checkBox(
+            box, self, "shared", SHARED, callback=self.recompute,
+            tooltip="Leave out the rows and columns that only one of the tables has.",
+        )  # fmt: skip
         self.experiment_box = box = gui.vBox(self.controlArea, "Hide and Complete")
         gui.lineEdit(
             box, self, "rates", "Hidden cells (%):", orientation=Qt.Horizontal, controlWidth=110,
@@ -163,7 +180,8 @@ class OWConceptPrecisionRecall(ScalingWidget):
         imputers = [imputer for imputer in self.imputers if imputer is not None]
         self.comparison_box.setEnabled(compares)
         self.experiment_box.setEnabled(not compares)
-        self.tabs.setTabEnabled(1, compares)
+        for tab in (1, 2):
+            self.tabs.setTabEnabled(tab, compares)
         self.Warning.unused_imputers(shown=compares and bool(imputers))
         if self.reference is None:
             self.Information.no_reference(shown=compares or bool(imputers))
@@ -175,7 +193,7 @@ class OWConceptPrecisionRecall(ScalingWidget):
         with_similarity, kept_by = self.with_similarity, self.kept_by
         compare = partial(
             concept_precision_recall, self.reference, self.estimated, self.scaling,
-            min_support=self.min_support,
+            min_support=self.min_support, shared=self.shared,
         )  # fmt: skip
 
         def job(callback: Callback) -> _Compared:
@@ -184,7 +202,7 @@ class OWConceptPrecisionRecall(ScalingWidget):
                 scores.similarity(callback=stage(callback, 0.4, 0.9)) if with_similarity else None
             )
             concepts = scores.concept_table(kept_by, callback=stage(callback, 0.9, 1))
-            return _Compared(scores, near, concepts)
+            return _Compared(scores, near, concepts, scores.differences())
 
         return job
 
@@ -204,20 +222,28 @@ class OWConceptPrecisionRecall(ScalingWidget):
             similarities = [trial.similarity for trial in result.trials]
             self.Outputs.scores.send(result.to_table())
             self.Outputs.concepts.send(None)
+            self.Outputs.differences.send(None)
+            causes = "\n".join(cause for _, cause in result.failures)
+            self.Warning.failed_imputers(causes, shown=bool(causes))
         else:
             scores, similarities = result.scores, [result.similarity]
             self.show_gaps(scores.reference_gaps)
-            extra, note = scores.extra_columns, result.concepts.attributes.get("note", "")
+            notes = (own.attributes.get("note") for own in (result.concepts, result.differences))
+            extra, note = scores.extra_columns, " ".join(filter(None, notes))
+            self.Warning.left_out(str(scores.left_out), shown=bool(scores.left_out))
             self.Warning.extra_columns(listing(extra), shown=bool(extra))
             self.Warning.incomplete(scores.estimated_gaps, shown=scores.estimated_gaps > 0)
             self.Information.cut(note, shown=bool(note))
             self.Outputs.scores.send(scores.to_table(result.similarity))
             self.Outputs.concepts.send(result.concepts)
-        parts = [part for near in similarities if near for part in (near.extents, near.intents)]
+            self.Outputs.differences.send(result.differences)
+        parts = [part for near in similarities if near for part in vars(near).values()]
         if errors := [part.standard_error for part in parts if not part.exact]:
             self.Information.sampled(max(errors))
 
     def on_exception(self, ex: Exception) -> None:
+        if isinstance(ex, DifferentParts):
+            ex = Refusal(f'{ex} Or check "{SHARED}".')
         super().on_exception(ex)
         if isinstance(ex, TooManyConcepts):
             self._suggested_support = ex.suggested_support
@@ -227,6 +253,7 @@ class OWConceptPrecisionRecall(ScalingWidget):
     def on_failed(self) -> None:
         self.Outputs.scores.send(None)
         self.Outputs.concepts.send(None)
+        self.Outputs.differences.send(None)
 
     def _take_suggestion(self) -> None:
         self.controls.min_support.setValue(self._suggested_support)
@@ -234,6 +261,7 @@ class OWConceptPrecisionRecall(ScalingWidget):
     def _show_result(self) -> None:
         result = self.result
         self.concept_list.set_columns()
+        self.difference_list.set_columns()
         if result is None:
             self.plots.clear()
             self.score_list.set_columns()
@@ -241,9 +269,13 @@ class OWConceptPrecisionRecall(ScalingWidget):
         elif isinstance(result, Experiment):
             measure = lists.MEASURES[self.measure]
             panels = lists.experiment_panels(result, self.measure)
-            self.plots.show_curves(result.imputers, result.rates, panels, measure)
+            cells = lists.cell_panels(result)
+            self.plots.show_curves(result.imputers, result.rates, cells, panels, measure)
             self.score_list.set_columns(lists.experiment_columns(result, self.measure))
-            text = f"{measure} is the mean of the repeats. Whiskers span the lowest to the highest."
+            text = "Scores are means of the repeats. Whiskers span the lowest to the highest."
+            text += " Cell error is in standard deviations: lower is better." * (
+                "Cell error" in cells
+            )
             hint = "\n\nConnect Imputers to compare them with the mode or mean."
             self.summary.setText(text + hint * (len(result.imputers) == 1))
         else:
@@ -251,7 +283,11 @@ class OWConceptPrecisionRecall(ScalingWidget):
             scores = named_scores(result.scores, result.similarity)
             self.score_list.set_columns(lists.score_columns(scores))
             self.concept_list.set_columns(lists.concept_columns(result.concepts))
-            self.summary.setText(f"Rows are matched by {result.scores.rows_matched_by}.")
+            self.difference_list.set_columns(lists.difference_columns(result.differences))
+            self.summary.setText(
+                f"Rows are matched by {result.scores.rows_matched_by}. "
+                f"The tables differ in {counted(result.scores.n_different, 'cell')}."
+            )
 
     def send_report(self) -> None:
         if self.result is None:
@@ -269,8 +305,8 @@ class OWConceptPrecisionRecall(ScalingWidget):
         items += [("Note", note) for note in (*self.Warning.active, *self.Information.active)]
         report_items(self, "Settings", items)
         self.report_plot()
-        report_records(self, "Scores", self.score_list)
-        report_records(self, "Concepts", self.concept_list)
+        for title, view in self._lists().items():
+            report_records(self, title, view)
 
 
 def _parse_rates(text: str) -> list[float]:
@@ -281,3 +317,7 @@ def _parse_rates(text: str) -> list[float]:
     if not all(0 <= percent < 100 for percent in percents):
         raise Refusal("Hidden cells: each percentage must be from 0 to below 100.")
     return [percent / 100 for percent in percents]
+
+
+if __name__ == "__main__":  # pragma: no cover
+    WidgetPreview(OWConceptPrecisionRecall).run(set_reference=Table("zoo"))

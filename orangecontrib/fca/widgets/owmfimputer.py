@@ -1,63 +1,34 @@
-from dataclasses import dataclass
-from functools import partial
+"""MF Imputer: fill the gaps of a table, and show how far to trust each column."""
 
-import numpy as np
-from AnyQt.QtCore import Qt
-from AnyQt.QtWidgets import QSplitter
+from typing import Any
+
+from AnyQt.QtCore import QSize, Qt
+from AnyQt.QtWidgets import QCheckBox, QSplitter, QTabWidget
+from Orange.base import Model
 from Orange.data import Table
 from Orange.widgets import gui
 from Orange.widgets.settings import Setting
-from Orange.widgets.widget import Msg, Output
+from Orange.widgets.utils.widgetpreview import WidgetPreview
+from Orange.widgets.widget import Input, Msg, Output
 
-from ..core.completion.errors import Assessment
 from ..core.limits import Refusal
 from ..core.progress import Callback, stage
-from ..impute.model import MFModel
-from ..impute.settings import MFImputer
+from ..impute.saved import ApplyImputer, SavedImputer, imputer_in
+from ..impute.settings import RANGES, MFImputer
+from ..tables.text import joined
 from .common.base import NO_DATA, PreprocessorWidget
 from .common.controls import add_choice
-from .common.records import Column, RecordsView
+from .common.records import RecordsView
 from .common.report import report_items, report_records
 from .common.text import plain_label
+from .impute.column_picture import ColumnPicture
+from .impute.job import Outcome, Wishes, apply, check_data
 from .impute.learning_curve import LearningCurve
 from .impute.settings import LABELS, SettingsEditor
+from .impute.text import headline, list_columns
 
-METHODS = {"posterior": "Posterior means (recommended)", "paper": "SGD on raw values (the paper's)"}
-
-
-@dataclass(frozen=True)
-class Outcome:
-    model: MFModel
-    completed: Table
-    row_factors: Table
-    column_factors: Table
-
-
-def impute(imputer: MFImputer, mark: bool, data: Table, callback: Callback) -> Outcome:
-    if not len(data) or not data.domain.attributes:
-        raise Refusal(f"The data has no {'features' if len(data) else 'rows'}.")
-    model = imputer.fit(data, stage(callback, 0, 0.9), assessed=True)
-    return Outcome(
-        model,
-        model(data, stage(callback, 0.9, 0.95), mark_imputed=mark),
-        model.row_factors(data, stage(callback, 0.95)),
-        model.column_factors(),
-    )
-
-
-def columns_of(model: MFModel, completed: Table, assessment: Assessment) -> list[Column]:
-    features = completed.domain.attributes
-    with np.errstate(invalid="ignore", divide="ignore"):
-        ratios = assessment.errors / assessment.baseline_errors
-    return [
-        Column("Column", [feature.name for feature in features], stretch=True),
-        Column("Measure", ["share wrong" if f.is_discrete else "RMSE" for f in features]),
-        Column("Gaps", model.gaps, "{:,}"),
-        Column("Held out", assessment.held_out, "{:,}"),
-        Column("Error", assessment.errors, "{:.3g}"),
-        Column("Mean or mode", assessment.baseline_errors, "{:.3g}"),
-        Column("Ratio", ratios, lambda ratio: "∞" if np.isinf(ratio) else f"{ratio:.2f}"),
-    ]
+METHODS = {"posterior": "Posterior (recommended)", "paper": "SGD on raw values (the paper's)"}
+_TABLES = ("data", "row_factors", "column_factors", "draws", "smoothed", "columns")
 
 
 class OWMFImputer(PreprocessorWidget):
@@ -65,56 +36,131 @@ class OWMFImputer(PreprocessorWidget):
     description = "Fill in missing values by matrix factorization."
     icon = "icons/MFImputer.svg"
     priority = 30
-    keywords = "mf imputer, fca, impute, missing values, matrix factorization, completion"
+    keywords = "mf imputer, fca, impute, missing values, matrix factorization, multiple imputation"
+
+    class Inputs(PreprocessorWidget.Inputs):
+        fitted = Input("Fitted Imputer", Model)
 
     class Outputs(PreprocessorWidget.Outputs):
         row_factors = Output("Row Factors", Table)
         column_factors = Output("Column Factors", Table)
+        draws = Output("Draws", Table)
+        smoothed = Output("Smoothed Data", Table)
+        columns = Output("Columns", Table)
+        fitted = Output("Fitted Imputer", Model, dynamic=False)
 
     class Warning(PreprocessorWidget.Warning):
         of_model = Msg("{}")
-        no_better = Msg("On held-out cells, this is no better than the mean or mode.")
+        worse = Msg("On held-out cells, these do worse than their median or mode: {}.")
+        no_better = Msg("On held-out cells, this is no better than the median or mode.")
+        leak = Msg(
+            "The estimates hold the class, so Data would score too well in Test and Score. "
+            "Connect the Preprocessor output to it instead."
+        )
+        no_uncertainty = Msg("Intervals and draws need an imputer fitted by the posterior method.")
 
     class Information(PreprocessorWidget.Information):
-        marks = Msg('Columns of marks are left alone, as an empty cell there means "no": {:,}.')
+        marks = Msg('In columns of marks, an empty cell means "no" and is no gap: {}.')
+        given = Msg("The connected imputer is applied as it was fitted, with its own preprocessor.")
 
     settings_version = 1
     method = Setting("posterior")
     search = Setting(True)
     by_hand: dict[str, dict[str, float]] = Setting({})  # for each method
+    use_metas = Setting(False)
+    use_class = Setting(False)
     mark_imputed = Setting(False)
+    uncertainty = Setting(False)
+    send_draws = Setting(False)
+    n_draws = Setting(5)
+    rank = Setting(0)  # all factors
+    leave: list[str] = Setting([], schema_only=True)
+    selected_column = Setting("", schema_only=True)
 
-    graph_name = "curve.sceneObj"  # the SVG exporter of pyqtgraph fails on its own items
+    graph_name = "shown_picture.sceneObj"  # the SVG exporter of pyqtgraph fails on its own items
 
     def __init__(self) -> None:
         super().__init__()
-        self._chosen: dict[str, float] = {}
-        box = gui.vBox(self.controlArea, "Method")
+        self.fitted: Model | None = None
+        self.outcome: Outcome | None = None
+        self._fitted_with = ""
+        self._add_fit_controls()
+        self._add_output_controls()
+        gui.rubber(self.controlArea)
+        gui.auto_apply(self.buttonsArea, self, "auto_commit")
+        self.summary = plain_label(self.mainArea)
+        splitter = QSplitter(Qt.Vertical, self.mainArea, childrenCollapsible=False)
+        self.tabs, self.columns = QTabWidget(splitter), RecordsView(splitter)
+        self.picture, self.curve = ColumnPicture(self), LearningCurve(self)
+        self.tabs.addTab(self.picture, "Selected Column")
+        self.tabs.addTab(self.curve, "Learning Curve")
+        self.columns.setSelectionMode(RecordsView.SingleSelection)
+        self.columns.selection_changed.connect(self._on_selected)
+        self.leave_box = QCheckBox("Leave the selected column unimputed")
+        self.leave_box.clicked.connect(self._on_leave_clicked)
+        self.mainArea.layout().addWidget(splitter, 1)
+        self.mainArea.layout().addWidget(self.leave_box)
+        self.commit.now()
+
+    def sizeHint(self) -> QSize:
+        return QSize(940, 600)
+
+    @property
+    def shown_picture(self) -> Any:
+        return self.tabs.currentWidget()
+
+    def _add_fit_controls(self) -> None:
+        self.fit_boxes = gui.vBox(self.controlArea)
+        box = gui.vBox(self.fit_boxes, "Method")
         self.method_combo = add_choice(box, self, "method", METHODS, self._on_method_changed)
-        box = gui.vBox(self.controlArea, "Settings")
-        gui.checkBox(
-            box, self, "search", "Search for the unchecked values", callback=self.commit.deferred,
-            tooltip="Choose them by 3-fold cross-validation over the known cells.\n"
+        self._add_switch(
+            box, "search", "Search for the unchecked values",
+            "Choose them by cross-validation over the known cells.\n"
             "Without the search they take fixed values, which is quicker.",
         )  # fmt: skip
-        gui.separator(box)
         self.editor = SettingsEditor(box)
         box.layout().addWidget(self.editor)
         self.editor.show_method(self.method, self.by_hand.get(self.method, {}))
         self.editor.edited.connect(self._on_edited)
-        gui.checkBox(
-            gui.vBox(self.controlArea, "Output"), self, "mark_imputed", "Mark the imputed cells",
-            callback=self.commit.deferred,
-            tooltip="Add a meta for each column with gaps, to say which cells were filled.",
+        box = gui.hBox(self.fit_boxes, "Also Estimate From")
+        self._add_switch(box, "use_metas", "Metas", "Numeric and categorical ones. None is filled.")
+        self._add_switch(
+            box, "use_class", "The class", "For analysis. It would leak into cross-validation."
+        )
+
+    def _add_output_controls(self) -> None:
+        box = gui.vBox(self.controlArea, "Output")
+        self._add_switch(
+            box, "mark_imputed", "Mark the imputed cells",
+            "Add a meta for each column, to say which cells were filled.",
         )  # fmt: skip
-        self.summary = plain_label(gui.vBox(self.controlArea, "Result"))
-        gui.rubber(self.controlArea)
-        gui.auto_apply(self.buttonsArea, self, "auto_commit")
-        splitter = QSplitter(Qt.Vertical, self.mainArea, childrenCollapsible=False)
-        self.curve, self.columns = LearningCurve(splitter), RecordsView(splitter)
-        self.columns.setSelectionMode(RecordsView.NoSelection)
-        self.mainArea.layout().addWidget(splitter)
-        self.commit.now()
+        self._add_switch(
+            box, "uncertainty", "Add intervals and probabilities",
+            "Add metas with each filled number's 90 % interval, and each category's probability.",
+        )  # fmt: skip
+        look = {"keyboardTracking": False, "alignment": Qt.AlignRight, "controlWidth": 60}
+        row = gui.hBox(box)
+        self._add_switch(
+            row, "send_draws", "Send draws:", "Several plausible completions, stacked in Draws."
+        )
+        gui.spin(row, self, "n_draws", 1, 100, callback=self.commit.deferred, **look)
+        gui.spin(
+            box, self, "rank", 0, RANGES["n_factors"][1], label="Rank of Smoothed Data:",
+            callback=self.commit.deferred, **look,
+            tooltip="The number of factors that Smoothed Data keeps. Fewer give fewer concepts.",
+        ).setSpecialValueText("all")  # fmt: skip
+
+    def _add_switch(self, box: Any, setting: str, label: str, tip: str) -> None:
+        gui.checkBox(box, self, setting, label, callback=self.commit.deferred, tooltip=tip)
+
+    @Inputs.fitted
+    def set_fitted(self, model: Model | None) -> None:
+        self.fitted = model
+        self.fit_boxes.setEnabled(model is None)
+
+    def handleNewSignals(self) -> None:
+        self.outcome = None
+        super().handleNewSignals()
 
     def _on_method_changed(self) -> None:
         self.editor.show_method(self.method, self.by_hand.get(self.method, {}))
@@ -124,64 +170,129 @@ class OWMFImputer(PreprocessorWidget):
         self.by_hand = {**self.by_hand, self.method: self.editor.by_hand()}
         self.commit.deferred()
 
+    def _on_leave_clicked(self, leaves: bool) -> None:
+        others = [name for name in self.leave if name != self.selected_column]
+        self.leave = others + [self.selected_column] * leaves
+        self.commit.deferred()
+
     @gui.deferred
     def commit(self) -> None:
-        self._imputer = MFImputer(self.method, search=self.search, **self.editor.by_hand())
+        options = {"search": self.search, "use_metas": self.use_metas, "use_class": self.use_class}
+        options |= self.editor.by_hand()
+        self._imputer = imputer = MFImputer(self.method, **options)
+        wishes = Wishes(
+            tuple(self.leave), self.mark_imputed, self.uncertainty,
+            self.n_draws * self.send_draws, self.rank or None,
+        )  # fmt: skip
+        earlier = self.outcome if self._fitted_with == repr(imputer) else None
+        self._fitted_with = repr(imputer)
         self._clear("Factorizing…")
-        self.send_and_apply(self._imputer, partial(impute, self._imputer, self.mark_imputed))
+        if self.fitted is not None:
+            self._apply_given(wishes)
+            return
+        self.outcome = earlier
+
+        def job(data: Table, callback: Callback) -> Outcome:
+            if earlier is not None:
+                return apply(earlier.fit, wishes, earlier.data, callback)
+            check_data(data)
+            fit = imputer.fit(data, stage(callback, 0, 0.85), assessed=True)
+            return apply(fit, wishes, data, stage(callback, 0.85))
+
+        # A name that an earlier table had is kept for its return, but is no mistake.
+        is_raw = self.data is not None and self.preprocessor is None
+        leave = [name for name in self.leave if not is_raw or name in self.data.domain]
+        self.send_and_apply(MFImputer(self.method, leave=leave, **options), job)
+
+    def _apply_given(self, wishes: Wishes) -> None:
+        self.cancel_job()
+        try:
+            fit, data = imputer_in(self.fitted), self.data
+        except Refusal as refusal:
+            self.Outputs.preprocessor.send(None)
+            self.on_exception(refusal)
+            return
+        self.Outputs.preprocessor.send(ApplyImputer(fit.leaving(wishes.leave)))
+        if data is None:
+            self.on_failed()
+        else:
+            self.run_job(lambda callback: apply(fit, wishes, data, callback))
 
     def on_done(self, outcome: Outcome) -> None:
-        model, assessment = outcome.model, outcome.model.assessment
-        assert assessment is not None
-        self._chosen = model.settings
-        if self.method == self._imputer.method:  # it may have changed while Apply is off
+        self.outcome, model, report = outcome, outcome.model, outcome.report
+        # The method may have changed while Apply is off.
+        if self.fitted is None and self.method == self._imputer.method:
             self.editor.show_chosen(model.settings)
-        self.curve.show_assessment(assessment)
-        self.columns.set_columns(columns_of(model, outcome.completed, assessment))
-        error = assessment.relative_error
-        self.summary.setText(
-            f"Gaps filled: {model.n_filled:,} of {model.gaps.sum():,}.\n"
-            + (
-                "There are too few known cells, or too little variation, to measure the error."
-                if np.isnan(error)
-                else f"On {assessment.held_out.sum():,} held-out cells, the error is "
-                f"{error:.0%} of that of the mean or mode."
-            )
+        self.curve.show_assessment(model.assessment)
+        self.columns.set_columns(list_columns(report, model.left_columns))
+        names = [report.names[column] for column in report.order]
+        self.columns.select(
+            [names.index(self.selected_column) if self.selected_column in names else 0]
         )
-        self.Warning.of_model(" ".join(model.warnings), shown=bool(model.warnings))
-        self.Warning.no_better(shown=error >= 1)
-        self.Information.marks(len(model.mark_columns), shown=bool(model.mark_columns))
+        self._on_selected()
+        self.summary.setText(headline(report))
+        notes, is_poor = model.warnings + outcome.notes, report.relative_error >= 1
+        self.Warning.of_model(" ".join(notes), shown=bool(notes))
+        self.Warning.worse(joined(report.worse), shown=bool(report.worse))
+        self.Warning.no_better(shown=is_poor)
+        self.Warning.leak(shown=model.reads_class and bool(outcome.data.domain.class_vars))
+        wants_uncertainty = self.uncertainty or self.send_draws
+        self.Warning.no_uncertainty(shown=wants_uncertainty and not model.has_uncertainty)
+        self.Information.marks(joined(model.mark_columns), shown=bool(model.mark_columns))
+        self.Information.given(shown=self.fitted is not None and self.preprocessor is not None)
         self._send(outcome)
+
+    def _on_selected(self) -> None:
+        if self.outcome is None or not (selected := self.columns.selected()):
+            return
+        column = int(self.outcome.report.order[selected[0]])
+        self.selected_column = name = self.outcome.report.names[column]
+        is_fixed = name in self.outcome.fit.left_columns
+        self.picture.show_column(self.outcome.column_values(column))
+        self.leave_box.setChecked(is_fixed or name in self.leave)
+        self.leave_box.setEnabled(not is_fixed)
 
     def on_failed(self) -> None:
         self._clear(NO_DATA if self.data is None else "Nothing was imputed.")
         self._send(None)
 
     def _clear(self, summary: str) -> None:
-        self._chosen = {}
+        self.outcome = None
         self.Warning.clear()
         self.Information.clear()
         self.summary.setText(summary)
         self.editor.show_chosen({})
+        self.picture.show_column(None)
         self.curve.show_assessment(None)
         self.columns.set_columns()
+        self.leave_box.setEnabled(False)
 
     def _send(self, outcome: Outcome | None) -> None:
-        has_factors = outcome is not None and len(outcome.column_factors) > 0
-        self.Outputs.data.send(outcome and outcome.completed)
-        self.Outputs.row_factors.send(outcome.row_factors if outcome and has_factors else None)
-        self.Outputs.column_factors.send(
-            outcome.column_factors if outcome and has_factors else None
-        )
+        for name in _TABLES:
+            getattr(self.Outputs, name).send(outcome and outcome.tables[name])
+        self.Outputs.fitted.send(outcome and SavedImputer(outcome.model))
 
     def send_report(self) -> None:
-        imputer = self._imputer
-        items = [("Method", METHODS[imputer.method]), ("Search", "on" if imputer.search else "off")]
+        imputer, outcome = self._imputer, self.outcome
+        items = [("Method", "that of the connected imputer")]
+        if self.fitted is None:
+            sources = ["features", *["metas"] * imputer.use_metas, *["class"] * imputer.use_class]
+            items = [
+                ("Method", METHODS[imputer.method]),
+                ("Search", "on" if imputer.search else "off"),
+                ("Estimated from", ", ".join(sources)),
+            ]
         for name, label in LABELS.items():
-            given = getattr(imputer, name)
-            if (value := self._chosen.get(name, given)) is not None:
+            given = getattr(imputer, name) if self.fitted is None else None
+            if (value := outcome.model.settings.get(name) if outcome else given) is not None:
                 items.append((label, f"{value:g}" + (" (set by hand)" if value == given else "")))
-        report_items(self, "Settings", [*items, ("Result", self.summary.text())])
-        if self._chosen:
-            self.report_plot("Learning curve", self.curve.figure)
+        items.append(("Result", self.summary.text()))
+        items += [("Note", str(note)) for note in (*self.Warning.active, *self.Information.active)]
+        report_items(self, "Settings", items)
+        if outcome is not None:
+            self.report_plot(self.tabs.tabText(self.tabs.currentIndex()), self.shown_picture.figure)
             report_records(self, "Columns", self.columns)
+
+
+if __name__ == "__main__":  # pragma: no cover
+    WidgetPreview(OWMFImputer).run(Table("heart_disease"))

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from orangecontrib.fca.core import find_concepts
-from orangecontrib.fca.core.comparison import similarity
+from orangecontrib.fca.core.comparison import similarity, whole
 from orangecontrib.fca.core.comparison.pairing import compare_concepts
 from orangecontrib.fca.core.comparison.similarity import mean_similarity
 from tests.contexts import all_concepts, as_sets, contexts
@@ -16,6 +16,14 @@ def disturbed(matrix, seed, share=0.15):
 
 def mean_best_jaccard(sets, others):
     return np.mean([max(len(a & b) / len(a | b) if a | b else 1 for b in others) for a in sets])
+
+
+def mean_best_concept(concepts, others):
+    def nearness(first, second):
+        pairs = zip(first, second, strict=True)
+        return sum(len(a & b) / len(a | b) if a | b else 1 for a, b in pairs) / 2
+
+    return np.mean([max(nearness(concept, other) for other in others) for concept in concepts])
 
 
 def check_against_the_definition(first, second, min_support):
@@ -36,6 +44,9 @@ def check_against_the_definition(first, second, min_support):
             assert near.exact
             assert near.recall == pytest.approx(mean_best_jaccard(own, other))
             assert near.precision == pytest.approx(mean_best_jaccard(other, own))
+    near = whole.concept_similarity(comparison)
+    assert near.recall == pytest.approx(mean_best_concept(*expected))
+    assert near.precision == pytest.approx(mean_best_concept(*expected[::-1]))
 
 
 @given(contexts(), st.integers(0, 999), st.integers(0, 3))
@@ -58,6 +69,9 @@ def test_a_scan_resumes_where_it_stopped(monkeypatch):
     monkeypatch.setattr(similarity, "bit", lambda element: np.uint64(1 << (element & 63)))
     for name in ("_scan_extents", "_scan_intents"):
         monkeypatch.setattr(similarity, name, getattr(similarity, name).py_func)
+    monkeypatch.setattr(whole, "_WORK_PER_CALL", 3)
+    monkeypatch.setattr(whole, "popcount", similarity.popcount)
+    monkeypatch.setattr(whole, "_scan", whole._scan.py_func)
     matrix = np.random.default_rng(3).random((12, 7)) < 0.5
     check_against_the_definition(matrix, disturbed(matrix, 4), 0)
 

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.special import softmax
-from scipy.stats import multivariate_normal
+from scipy.stats import multivariate_normal, norm
 
 from orangecontrib.fca.core.completion import fitting as completion
 from orangecontrib.fca.core.completion import latent
@@ -206,3 +206,21 @@ def test_assessment_is_the_error_of_a_fit_without_the_held_out_cells():
     assert found.passes.tolist() == [1, 2, 3, 4, 5]
     assert found.training_curve[-1] < found.relative_error < 1
     assert assess(matrix, features, held_out, replace(settings, passes=100)).passes[-1] == 100
+
+
+@given(seeds)
+def test_quantiles_invert_the_mixture_of_conditional_gaussians(seed):
+    cells, model = random_problem(seed)
+    wanted = np.isnan(cells) & (np.diff(model.starts) == 1)
+    levels = np.random.default_rng(seed).uniform(0.01, 0.99, (wanted.sum(), 2))
+    found = model.quantiles(cells, wanted, levels, carry_on)
+    for row, feature, points, own in zip(*np.nonzero(wanted), found, levels, strict=True):
+        column, below = model.starts[feature], 0
+        weights = np.append(model.column_factors[column], model.bias[column])
+        for moments in moments_by_definition(spelled_out(cells[row], model.starts), model):
+            if (share := moments[-1, -1]) > 1e-12:
+                mean = moments[-1] @ weights / share
+                variance = weights @ moments @ weights / share - mean**2
+                deviation = np.sqrt(variance + 1 / model.precision[column])
+                below += share * norm.cdf(points, mean, deviation)
+        np.testing.assert_allclose(below, own, atol=1e-3)

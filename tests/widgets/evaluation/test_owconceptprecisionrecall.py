@@ -115,3 +115,21 @@ class TestConceptPrecisionRecall(WidgetTest):
             SvgFormat.write(path, attrgetter(self.widget.graph_name)(self.widget))
             texts = "".join(ElementTree.parse(path).getroot().itertext())
         self.assertIn("<b>a & b", texts)
+
+    def test_shared_rows_and_differing_cells(self):
+        self.compare(self.completed[5:])
+        self.assertIsNone(self.output())
+        self.assertIn("Only shared", str(self.widget.Error.failed))
+        self.widget.controls.shared.click()
+        self.assertEqual(
+            len(self.output("differences")), (self.zoo.X != self.completed.X)[5:].sum()
+        )
+        self.assertIn("5 rows of the reference", str(self.widget.Warning.left_out))
+
+    def test_a_failed_imputer_is_named_and_the_others_are_scored(self):
+        self.send_signal(self.inputs.imputers, PreprocessorList([lambda data: 1 / 0]), 1)
+        self.send_signal(self.inputs.imputers, Impute(), 2)
+        self.send_signal(self.inputs.reference, self.zoo[:20])
+        self.assertEqual(len(self.output().domain["Imputer"].values), 2)
+        self.assertIn("ZeroDivisionError", str(self.widget.Warning.failed_imputers))
+        self.assertIn("Cell\naccuracy", self.widget.score_list.report_rows()[0])

@@ -1,9 +1,15 @@
+from tempfile import TemporaryDirectory
+
 import numpy as np
+import pytest
+from Orange.classification import MajorityLearner
 from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Table
 from Orange.preprocess import Discretize
+from Orange.widgets.model.owloadmodel import OWLoadModel
+from Orange.widgets.model.owsavemodel import OWSaveModel
 from Orange.widgets.tests.base import WidgetTest
 
-from orangecontrib.fca import MFImputer
+from orangecontrib.fca import MFImputer, hide_cells
 from orangecontrib.fca.widgets.owmfimputer import OWMFImputer
 
 WAIT = 120_000  # allows for compiling
@@ -33,9 +39,16 @@ class TestOWMFImputer(WidgetTest):
         self.data_for(self.heart)
         model = MFImputer(search=False).fit(self.heart, assessed=True)
         _, *rows = self.widget.columns.report_rows()
-        assert [int(row[2]) for row in rows] == np.isnan(self.heart.X).sum(0).tolist()
-        assert rows[0][4] == f"{model.assessment.errors[0]:.3g}"
-        assert rows[0][5] == f"{model.assessment.baseline_errors[0]:.3g}"
+        assert [row[:2] for row in rows[:3]] == [
+            ["major vessels colored", "4"], ["thal", "2"], ["age", "0"],
+        ]  # fmt: skip
+        assert rows[2][3] == f"{model.assessment.cells.errors[0]:.3g}"
+        assert rows[2][4] == f"{model.assessment.cells.baseline_errors[0]:.3g}"
+        listed = self.output("columns")
+        assert listed.get_column("Column").tolist() == [row[0] for row in rows]
+        ratio = np.average(listed.get_column("Ratio")[:2], weights=[4, 2])
+        assert f"the 2 columns with gaps, the error on {listed.X[:2, 2].sum():.0f} held-out " \
+            f"cells is {ratio:.0%}" in self.widget.summary.text()  # fmt: skip
         curve = self.widget.curve.held_out.getData()[1]
         np.testing.assert_array_equal(curve, model.assessment.held_out_curve)
         assert {n: self.widget.editor.boxes[n].value() for n in model.settings} == model.settings
@@ -75,7 +88,7 @@ class TestOWMFImputer(WidgetTest):
         self.widget.editor.checks["learning_rate"].click()
         self.widget.editor.boxes["learning_rate"].setValue(5)
         noise = Table.from_numpy(None, np.random.default_rng(0).normal(size=(200, 8)))
-        self.data_for(noise)
+        self.data_for(hide_cells(noise, 0.1))
         assert "diverges" in str(self.widget.Warning.of_model)
         assert self.widget.Warning.no_better.is_shown()
 
@@ -89,7 +102,7 @@ class TestOWMFImputer(WidgetTest):
         domain = Domain([DiscreteVariable("flies", ("x",)), ContinuousVariable("<b>legs</b>")])
         self.data_for(Table.from_numpy(domain, np.array([[0, 2], [np.nan, np.nan]])))
         assert self.widget.Information.marks.is_shown()
-        assert self.output("row_factors") is None
+        assert np.isnan(self.output("data").X[:, 0]).tolist() == [False, True]
         self.widget.report_html = ""
         self.widget.send_report()
         assert "&lt;b&gt;legs" in self.widget.report_html
@@ -99,3 +112,70 @@ class TestOWMFImputer(WidgetTest):
         filled = self.data_for(self.heart)
         assert all(feature.is_discrete for feature in filled.domain.attributes)
         assert self.output("preprocessor")(self.heart).domain == filled.domain
+
+    def select(self, name):
+        names = [row[0] for row in self.widget.columns.report_rows()[1:]]
+        self.widget.columns.selectRow(names.index(name))
+
+    def test_pictures_the_selected_column_and_can_leave_it(self):
+        self.data_for(self.heart)
+        assert self.widget.picture.values.variable.name == "major vessels colored"
+        self.select("thal")
+        thal, shown = self.heart.get_column("thal"), self.widget.picture
+        gaps, fit = np.isnan(thal), self.widget.outcome.fit
+        for shares, cells in zip(
+            shown.shares, (thal[~gaps], self.output("data").get_column("thal")[gaps]), strict=True
+        ):
+            np.testing.assert_allclose(shares, [100 * (cells == c).mean() for c in range(3)])
+        self.widget.leave_box.click()
+        np.testing.assert_equal(self.output("data").get_column("thal"), thal)
+        np.testing.assert_equal(self.output("preprocessor")(self.heart).X, self.output("data").X)
+        assert self.widget.outcome.fit is fit and "4 of 6" in self.widget.summary.text()
+        saved = self.widget.settingsHandler.pack_data(self.widget)
+        self.widget = self.create_widget(OWMFImputer, stored_settings=saved)
+        assert np.isnan(self.data_for(self.heart).X).sum() == 2
+        assert self.widget.picture.values.variable.name == "thal"
+        assert self.widget.leave_box.isChecked()
+
+    def test_sends_draws_intervals_and_smoothed_data(self):
+        self.data_for(self.heart)
+        assert self.output("draws") is None
+        for control in (self.widget.controls.send_draws, self.widget.controls.uncertainty):
+            control.click()
+        self.widget.controls.rank.setValue(2)
+        model = MFImputer(search=False).fit(self.heart)
+        draws = np.vstack([draw.X for draw in model.draw(self.heart)])
+        np.testing.assert_equal(self.output("draws").X, draws)
+        np.testing.assert_equal(self.output("smoothed").X, model.smooth(self.heart, 2).X)
+        assert "thal probability" in self.output("data").domain
+        self.widget.method_combo.setCurrentIndex(1)
+        assert self.output("draws") is None and self.output("data") is not None
+        assert self.widget.Warning.no_uncertainty.is_shown()
+
+    def test_warns_when_the_class_informs(self):
+        plain = self.data_for(hide_cells(self.heart, 0.1))
+        assert not self.widget.Warning.leak.is_shown()
+        self.widget.controls.use_class.click()
+        assert (self.output("data").X != plain.X).any() and self.widget.Warning.leak.is_shown()
+
+    def test_a_saved_imputer_completes_new_rows(self):
+        self.data_for(self.heart[:200])
+        saver, loader = self.create_widget(OWSaveModel), self.create_widget(OWLoadModel)
+        with TemporaryDirectory() as folder:
+            self.send_signal(saver.Inputs.model, self.output("fitted"), widget=saver)
+            saver.filename = f"{folder}/imputer.pkcls"
+            saver.do_save()
+            loader.add_path(saver.filename)
+            loader.open_file()
+        self.widget = self.create_widget(OWMFImputer)
+        loaded = self.get_output(loader.Outputs.model, loader)
+        self.send_signal(self.widget.Inputs.fitted, loaded, widget=self.widget)
+        new = self.heart[200:, 1:]
+        with pytest.warns(UserWarning, match="age"):
+            expected = MFImputer(search=False).fit(self.heart[:200])(new).X
+            np.testing.assert_equal(self.data_for(new).X, expected)
+            np.testing.assert_equal(self.output("preprocessor")(new).X, expected)
+        assert ": age." in str(self.widget.Warning.of_model)
+        assert not self.widget.method_combo.isEnabled()
+        self.send_signal(self.widget.Inputs.fitted, MajorityLearner()(new), widget=self.widget)
+        assert self.output("data") is None and "not an imputer" in str(self.widget.Error.failed)

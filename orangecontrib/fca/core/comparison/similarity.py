@@ -46,8 +46,19 @@ def mean_similarity(
     comparison: Comparison, of_extents: bool, seed: int = 0, callback: Callback | None = None
 ) -> Similarity:
     """The similarity of the two lattices' extents, or of their intents."""
-    sides = comparison.reference, comparison.estimated
     pairs = comparison.same_extent if of_extents else comparison.same_intent
+    return averaged(comparison, pairs, partial(best_matches, of_extents=of_extents), seed, callback)
+
+
+def averaged(
+    comparison: Comparison,
+    pairs: np.ndarray,
+    matches: Callable[..., np.ndarray],
+    seed: int,
+    callback: Callback | None,
+) -> Similarity:
+    """`pairs` are equal; `matches(own, queries, other, callback=)` scores the other concepts."""
+    sides = comparison.reference, comparison.estimated
     is_small = len(sides[0]) * len(sides[1]) <= MAX_EXACT_PAIRS
     random = np.random.default_rng(seed)
     means, errors, exact = [], [0.0], True
@@ -59,7 +70,7 @@ def mean_similarity(
         if not is_small and len(unmatched) > SAMPLE_SIZE:
             queries, exact = random.choice(unmatched, SAMPLE_SIZE, replace=False), False
         report = stage(callback, side / 2, (side + 1) / 2)
-        best = best_matches(own, queries, other, of_extents, report)
+        best = matches(own, queries, other, callback=report)
         share = len(unmatched) / len(own)
         means.append(float(1 - share * (1 - best.mean())) if len(best) else 1.0)
         if len(queries) < len(unmatched):

@@ -8,9 +8,12 @@ import numpy as np
 
 from ..limits import Refusal
 from .latent import Checkpoint
+from .ranks import is_wild, normal_scores
 
 _FARTHEST = 1e6  # standard deviations; the squares of a new row's values must not overflow
 _LARGEST_RAW = 1e18
+_REACH = 3.0  # ranges of a column; a new value farther out is likelier a code or a slip
+_FEW_VALUES, _ROWS_EACH = 12, 5  # such a column is taken to hold no values between its own
 
 
 class Feature(NamedTuple):
@@ -18,6 +21,7 @@ class Feature(NamedTuple):
 
     levels: np.ndarray | None = None  # if categorical, the number that each code stands for
     steps: tuple[float, ...] = (1.0,)  # estimates keep the first one that divides all values
+    ranked: bool = False  # model the normal scores of its ranks
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,20 +37,31 @@ class ColumnCoding:
     step: float = 0.0
     codes: np.ndarray | None = None  # those of a categorical column that can be estimated
     numbers: np.ndarray | None = None  # the cell for each of its codes; NaN if unseen
+    knots: np.ndarray | None = None  # the only values that a numeric column's estimates may take
+    scores: np.ndarray | None = None  # if it is modelled by ranks, the cell for each knot
+    reach: float = np.inf  # a cell of greater magnitude says nothing of its row
 
     def encode(self, values: np.ndarray) -> np.ndarray:
         if self.numbers is not None:
             is_code = (values >= 0) & (values < len(self.numbers))
             return np.append(self.numbers, np.nan)[np.where(is_code, values, -1).astype(np.intp)]
         with np.errstate(over="ignore"):
-            cells = values / self.scale - self.centre / self.scale
-        return np.where(np.isfinite(values), cells, np.nan)
+            cells = self._standardised(values)
+        is_telling = np.isfinite(values) & (np.abs(cells) <= self.reach)
+        if self.knots is not None and self.scores is not None:
+            cells = np.interp(values, self.knots, self.scores)
+        return np.where(is_telling, cells, np.nan)
+
+    def _standardised(self, values: np.ndarray) -> np.ndarray:
+        return values / self.scale - self.centre / self.scale
 
     def decode(self, estimates: np.ndarray) -> np.ndarray:
         """The nearest values that the column can take."""
         if self.codes is not None and self.numbers is not None:
-            cells = self.numbers[self.codes]
-            return self.codes[np.searchsorted((cells[1:] + cells[:-1]) / 2, estimates)]
+            return self.codes[_nearest(self.numbers[self.codes], estimates)]
+        if self.knots is not None:
+            cells = self._standardised(self.knots) if self.scores is None else self.scores
+            return self.knots[_nearest(cells, estimates)]
         with np.errstate(over="ignore"):
             values = np.clip(estimates * self.scale + self.centre, self.low, self.high)
         return np.round(values / self.step) * self.step + 0.0 if self.step else values
@@ -66,6 +81,16 @@ class Coding:
         widths = [column.width for column in self.columns if column.width]
         return np.cumsum([0, *widths], dtype=np.int64)
 
+    def decode(self, cells: np.ndarray, checkpoint: Checkpoint) -> np.ndarray:
+        """A matrix of values, with the fallback in the columns that are not factorized."""
+        matrix = np.tile([column.fallback for column in self.columns], (len(cells), 1))
+        for feature, index in enumerate(self.factorized):
+            checkpoint()
+            rows = np.flatnonzero(~np.isnan(cells[:, feature]))
+            matrix[:, index] = np.nan
+            matrix[rows, index] = self.columns[index].decode(cells[rows, feature])
+        return matrix
+
     def encode(self, matrix: np.ndarray, checkpoint: Checkpoint) -> np.ndarray:
         """Infinite values and unseen categories say nothing of their row, so they become gaps."""
         cells = np.empty((len(matrix), len(self.factorized)))
@@ -78,7 +103,7 @@ class Coding:
 def standard_coding(
     matrix: np.ndarray, features: Sequence[Feature], checkpoint: Checkpoint
 ) -> Coding:
-    """Indicators for categorical columns, and standardised numeric ones."""
+    """Indicators for categorical columns, and numeric ones standardised or ranked."""
     columns = []
     for values, feature in zip(matrix.T, features, strict=True):
         checkpoint()
@@ -86,14 +111,26 @@ def standard_coding(
         if not len(known) or known.min() == known.max():
             columns.append(ColumnCoding(0, known[0] if len(known) else np.nan))
         elif feature.levels is None:
-            limits = _limits(known, feature)
-            columns.append(ColumnCoding(1, np.nan, *mean_and_deviation(known), *limits))
+            columns.append(_numeric_coding(np.sort(known), feature))
         else:
             codes = np.flatnonzero(np.bincount(known.astype(np.intp)))
             numbers = np.full(len(feature.levels), np.nan)
             numbers[codes] = np.arange(len(codes))
             columns.append(ColumnCoding(len(codes), np.nan, codes=codes, numbers=numbers))
     return Coding(tuple(columns), _FARTHEST)
+
+
+def _numeric_coding(ordered: np.ndarray, feature: Feature) -> ColumnCoding:
+    centre, scale = mean_and_deviation(ordered)
+    knots = scores = None
+    n_values = np.count_nonzero(ordered[1:] != ordered[:-1]) + 1
+    if n_values > 2 and (feature.ranked or is_wild(ordered)):
+        knots, scores = normal_scores(ordered)
+    elif n_values <= min(_FEW_VALUES, len(ordered) // _ROWS_EACH):
+        knots = np.unique(ordered)
+    reach = (1 + _REACH) * float(ordered[-1] / scale - ordered[0] / scale)
+    limits = _limits(ordered, feature)
+    return ColumnCoding(1, np.nan, centre, scale, *limits, knots=knots, scores=scores, reach=reach)
 
 
 def raw_coding(matrix: np.ndarray, features: Sequence[Feature], checkpoint: Checkpoint) -> Coding:
@@ -143,3 +180,7 @@ def mean_and_deviation(known: np.ndarray) -> tuple[float, float]:
 def _limits(known: np.ndarray, feature: Feature) -> tuple[float, float, float]:
     steps = (step for step in feature.steps if (np.round(known / step) * step == known).all())
     return float(known.min()), float(known.max()), next(steps, 0.0)
+
+
+def _nearest(ordered: np.ndarray, numbers: np.ndarray) -> np.ndarray:
+    return np.searchsorted((ordered[1:] + ordered[:-1]) / 2, numbers)

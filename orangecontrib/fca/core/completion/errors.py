@@ -8,10 +8,29 @@ import numpy as np
 
 from ..progress import Callback, stage
 from .coding import Coding, Feature, known_values, mean_and_deviation
-from .fitting import LARGE_SAMPLE, Completion, Settings, Trainer, fit_completion, sample_rows
+from .completion import Completion
+from .fitting import LARGE_SAMPLE, Settings, Trainer, fit_completion, sample_rows
 
 HELD_OUT_SHARE = 0.1
 _CURVE_POINTS = 40
+
+
+@dataclass(frozen=True, eq=False)
+class HeldOut:
+    """The held-out cells, column by column."""
+
+    columns: np.ndarray
+    truth: np.ndarray
+    estimates: np.ndarray
+    # For each column, of the factorization and of the median or mode: the mean absolute error,
+    # or the share of wrong categories.
+    errors: np.ndarray
+    baseline_errors: np.ndarray
+
+    def of_column(self, column: int) -> tuple[np.ndarray, np.ndarray]:
+        """The true values, and their estimates."""
+        own = slice(*np.searchsorted(self.columns, [column, column + 1]))
+        return self.truth[own], self.estimates[own]
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +43,9 @@ class Assessment:
     passes, training_curve, held_out_curve
         The error over all columns after so many passes, divided by that of the mean or mode.
         A wrong category counts 1; a numeric error counts its square, in standard deviations.
+        The last point is that of the finished imputer.
+    cells
+        The held-out cells themselves, and their absolute errors.
     """
 
     held_out: np.ndarray
@@ -32,6 +54,7 @@ class Assessment:
     passes: np.ndarray
     training_curve: np.ndarray
     held_out_curve: np.ndarray
+    cells: HeldOut | None = None
 
     @property
     def relative_error(self) -> float:
@@ -56,59 +79,78 @@ def assess(
     rows = np.sort(sample_rows(np.isfinite(matrix), *LARGE_SAMPLE, settings.seed))
     matrix, held_out = matrix[rows], held_out[rows]
     training = np.where(held_out, np.nan, matrix)
-    columns = [_Column(*parts) for parts in zip(matrix.T, held_out.T, features, strict=True)]
-    wanted = [column.rows for column in columns]
-    counts = np.array([column.held_out for column in columns], int)
-    baseline = np.reshape([column.losses(column.baseline) for column in columns], (-1, 2))
-    losses: dict[int, np.ndarray] = {}
+    judge = _Judge(matrix, held_out, features)
+    losses: dict[int, list[float]] = {}
     report, stride = stage(callback), -(-settings.passes // _CURVE_POINTS)
+    reached = [0.0]
+
+    def progress(fraction: float) -> None:
+        reached[0] = fraction
+        report(0.95 * fraction)
 
     def watch(coding: Coding, cells: np.ndarray, trainer: Trainer, passes: int) -> None:
-        if (settings.passes - passes) % stride == 0:
-            checkpoint = partial(report, passes / settings.passes)
-            factors = trainer.row_factors(checkpoint)
-            found = Completion(coding, trainer.model).estimates(cells, wanted, checkpoint, factors)
-            losses[passes] = np.array([c.losses(f) for c, f in zip(columns, found, strict=True)])
+        if passes < settings.passes and (settings.passes - passes) % stride == 0:
+            so_far, check = Completion(coding, trainer.model), partial(progress, reached[0])
+            losses[passes] = judge.totals(so_far.estimates(cells, judge.wanted, check))
 
-    fit_completion(training, features, settings, callback, watch)
+    fitted, _ = fit_completion(training, features, settings, progress, watch)
+    check = partial(report, 0.95)
+    found = fitted.estimates(fitted.coding.encode(training, check), judge.wanted, check)
+    if fitted.model is not None:
+        losses[settings.passes] = judge.totals(found)
     with np.errstate(invalid="ignore", divide="ignore"):
-        curves = np.reshape([loss.sum(0) for loss in losses.values()], (-1, 2)) / baseline.sum(0)
-        errors = [
-            np.array([column.error(loss) for column, loss in zip(columns, own[:, 0], strict=True)])
-            for own in (losses.get(settings.passes, baseline), baseline)
-        ]
+        curves = np.reshape(list(losses.values()), (-1, 2)) / judge.totals(judge.means)
     curves[~np.isfinite(curves)] = np.nan
-    passes = np.array(list(losses), int)
-    return Assessment(counts, errors[0], errors[1], passes, curves[:, 1], curves[:, 0])
+    columns, places = np.nonzero(judge.hidden.T)
+    cells = HeldOut(
+        columns, matrix[places, columns], found[places, columns],
+        judge.errors(found, 1), judge.errors(judge.medians, 1),
+    )  # fmt: skip
+    return Assessment(
+        judge.hidden.sum(0), judge.errors(found, 2), judge.errors(judge.means, 2),
+        np.array(list(losses), int), curves[:, 1], curves[:, 0], cells,
+    )  # fmt: skip
 
 
-class _Column:
-    """A column's held-out cells, followed by about as many of its training cells."""
+class _Judge:
+    """Scores estimates on the held-out cells, and on about as many of the training cells."""
 
-    def __init__(self, values: np.ndarray, held_out: np.ndarray, feature: Feature) -> None:
-        values = values.copy()
-        known = known_values(values[~held_out], feature)
-        self._is_numeric = feature.levels is None
-        self.baseline, self._deviation = np.nan, 1.0
-        if len(known) and self._is_numeric:
-            self.baseline = mean_and_deviation(known)[0]
-            # One outlier must not swamp the curve because it happens to be held out.
-            self._deviation = mean_and_deviation(known_values(values, feature))[1]
-        elif len(known):
-            self.baseline = float(np.bincount(known.astype(np.intp)).argmax())
-        hidden = np.flatnonzero(held_out & (len(known) > 0))
-        seen = np.flatnonzero(np.isfinite(values) & ~held_out)[:: round(1 / HELD_OUT_SHARE)]
-        self.held_out, self.rows = len(hidden), np.concatenate([hidden, seen])
-        self._truth = values[self.rows]
+    def __init__(
+        self, matrix: np.ndarray, held_out: np.ndarray, features: Sequence[Feature]
+    ) -> None:
+        self._truth = matrix
+        self._is_numeric = np.array([feature.levels is None for feature in features], bool)
+        self.means, self.medians = np.full((2, len(features)), np.nan)  # of a category: the mode
+        self._deviations = np.ones(len(features))
+        for column, feature in enumerate(features):
+            known = known_values(matrix[~held_out[:, column], column], feature)
+            if len(known) and feature.levels is None:
+                self.means[column] = mean_and_deviation(known)[0]
+                self.medians[column] = 2 * np.median(known / 2)
+                # One outlier must not swamp the curve because it happens to be held out.
+                every = known_values(matrix[:, column], feature)
+                self._deviations[column] = mean_and_deviation(every)[1]
+            elif len(known):
+                mode = np.bincount(known.astype(np.intp)).argmax()
+                self.means[column] = self.medians[column] = mode
+        self.hidden = held_out & ~np.isnan(self.means)
+        self._seen = np.isfinite(matrix) & ~held_out
+        self._seen &= self._seen.cumsum(0, np.int32) % round(1 / HELD_OUT_SHARE) == 1
+        self.wanted = self.hidden | self._seen
 
-    def losses(self, estimates: np.ndarray | float) -> tuple[float, float]:
-        """The sums over the held-out cells and over the training ones."""
-        if self._is_numeric:
-            each = (estimates / self._deviation - self._truth / self._deviation) ** 2
-        else:
-            each = estimates != self._truth
-        return each[: self.held_out].sum(), each[self.held_out :].sum()
+    def totals(self, estimates: np.ndarray) -> list[float]:
+        """The squared losses of the held-out cells, and of the training ones."""
+        return [float(self._sums(estimates, cells, 2).sum()) for cells in (self.hidden, self._seen)]
 
-    def error(self, loss: float) -> float:
-        mean = loss / self.held_out if self.held_out else np.nan
-        return np.sqrt(mean) * self._deviation if self._is_numeric else mean
+    def errors(self, estimates: np.ndarray, power: int) -> np.ndarray:
+        with np.errstate(invalid="ignore", over="ignore"):
+            means = self._sums(estimates, self.hidden, power) / self.hidden.sum(0)
+            return np.where(self._is_numeric, means ** (1 / power) * self._deviations, means)
+
+    def _sums(self, estimates: np.ndarray, cells: np.ndarray, power: int) -> np.ndarray:
+        columns = np.nonzero(cells)[1]
+        found, truth = np.broadcast_to(estimates, cells.shape)[cells], self._truth[cells]
+        units = self._deviations[columns]
+        distances = np.abs(found / units - truth / units) ** power
+        losses = np.where(self._is_numeric[columns], distances, found != truth)
+        return np.bincount(columns, losses, cells.shape[1])

@@ -1,23 +1,27 @@
-"""Complete a matrix from a factorization of its known cells."""
+"""Fit a `Completion` with given settings: for the default method, the mean of several fits."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import cast
+from itertools import count
 
 import numpy as np
 
 from ..limits import LimitError, Refusal
 from ..progress import Callback, stage
+from .calibration import Calibration
 from .coding import Coding, Feature, raw_coding, standard_coding
+from .completion import Completion
 from .em import EMTrainer
-from .latent import Checkpoint, LatentModel
+from .latent import Checkpoint
 from .sgd import Diverged, SGDTrainer
 
 MAX_SYSTEM_ENTRIES = 3 * 10**7  # features × factors² / 2; a few arrays of that size are held
 _LEAST_LEARNING_RATE = 1e-40
 LARGE_SAMPLE = (500_000, 5000)  # known cells, and at least so many rows
 _FULL_PASSES = 2
+_MOST_MEMBERS, _FOLDS = 5, 10
+_MEMBERS_BUDGET = 5 * 10**9  # of `pass_work`
 
 Trainer = EMTrainer | SGDTrainer
 
@@ -33,51 +37,6 @@ class Settings:
     groups: int = 1
     learning_rate: float = 0.0
     seed: int = 0
-
-
-@dataclass(frozen=True, eq=False)
-class Completion:
-    coding: Coding
-    model: LatentModel | None  # None if no column could be factorized
-
-    def row_factors(self, matrix: np.ndarray, callback: Callback | None = None) -> np.ndarray:
-        if self.model is None:
-            return np.empty((len(matrix), 0))
-        checkpoint = partial(stage(callback), 0.0)
-        return self.model.row_factors(self.coding.encode(matrix, checkpoint), checkpoint)
-
-    def complete(self, matrix: np.ndarray, callback: Callback | None = None) -> np.ndarray:
-        """A copy with estimates in its gaps. A row's result depends on no other row."""
-        gaps, checkpoint = np.isnan(matrix), partial(stage(callback), 0.0)
-        rows = np.flatnonzero(gaps.any(1))
-        cells = self.coding.encode(matrix[rows], checkpoint)
-        completed = np.array(matrix, float)
-        wanted = [np.flatnonzero(column) for column in gaps[rows].T]
-        for index, estimates in enumerate(self.estimates(cells, wanted, checkpoint)):
-            completed[rows[wanted[index]], index] = estimates
-        return completed
-
-    def estimates(
-        self,
-        cells: np.ndarray,
-        wanted: Sequence[np.ndarray],
-        checkpoint: Checkpoint,
-        factors: np.ndarray | None = None,
-    ) -> list[np.ndarray]:
-        """For each column, the values in its `wanted` rows of the encoded `cells`."""
-        columns = self.coding.columns
-        found = [np.full(len(rows), c.fallback) for c, rows in zip(columns, wanted, strict=True)]
-        if self.model is None:
-            return found
-        if factors is None:
-            factors = self.model.row_factors(cells, checkpoint)
-        is_empty = np.isnan(cells).all(1)
-        for feature, index in enumerate(self.coding.factorized):
-            rows, column = wanted[index], columns[index]
-            estimates = self.model.estimate(factors, rows, np.full(len(rows), feature), checkpoint)
-            falls_back = is_empty[rows] & ~np.isnan(column.fallback)
-            found[index] = np.where(falls_back, column.fallback, column.decode(estimates))
-        return found
 
 
 Watcher = Callable[[Coding, np.ndarray, Trainer, int], object]
@@ -100,11 +59,19 @@ def check_factors(n_factors: int, n_features: int) -> None:
         )
 
 
+def pass_work(settings: Settings, n_rows: int, n_features: int) -> int:
+    """Roughly the multiplications in a pass, with the overhead around them."""
+    size = settings.n_factors + 4
+    if settings.method == "paper":
+        return 25 * n_rows * n_features * size
+    return n_rows * (settings.groups * size + n_features) * size**2 // 2 + 4 * n_features * size**3
+
+
 def sample_rows(known: np.ndarray, n_cells: int, least_rows: int, seed: int) -> np.ndarray:
     """Random rows that hold about `n_cells` known cells, given which cells are known."""
     rows = np.flatnonzero(known.any(1))
-    count = max(n_cells * len(rows) // max(int(known.sum()), 1), least_rows)
-    return np.random.default_rng(seed).permutation(rows)[:count]
+    n_rows = max(n_cells * len(rows) // max(int(known.sum()), 1), least_rows)
+    return np.random.default_rng(seed).permutation(rows)[:n_rows]
 
 
 def start_training(
@@ -125,28 +92,67 @@ def fit_completion(
 ) -> tuple[Completion, Settings]:
     """Also returns the settings that worked: a learning rate that diverges is lowered.
 
-    `watch(coding, cells, trainer, passes)` is called after each pass. Unless it is given, the
-    default method makes the early passes over a large matrix on a sample of its rows.
+    `watch(coding, cells, trainer, passes)` is called after each pass of the first fit.
     """
     report = stage(callback)
-    coding = fit_coding(matrix, features, settings.method, partial(report, 0.0))
+    coding = fit_coding(matrix, features, settings.method, creeping(report, 0, 0.05, len(features)))
     if not coding.factorized:
         return Completion(coding, None), settings
-    cells = coding.encode(matrix, partial(report, 0.0))
-    first = cells
-    if settings.method != "paper" and watch is None and settings.passes > _FULL_PASSES:
-        rows = sample_rows(~np.isnan(cells), *LARGE_SAMPLE, settings.seed)
-        first = cells[rows] if 2 * len(rows) < len(cells) else cells
+    cells = coding.encode(matrix, partial(report, 0.05))
+    watch, report = watch or (lambda *_: None), stage(callback, 0.05)
+    if settings.method == "paper":
+        return _descend(coding, cells, settings, report, watch)
+    return _fit_members(coding, cells, settings, report, watch), settings
+
+
+def creeping(report: Callback, start: float, end: float, n_steps: int) -> Checkpoint:
+    """A checkpoint that moves the progress from `start` to `end` in so many calls."""
+    steps = count()
+    return lambda: report(start + (end - start) * min(next(steps) / max(n_steps, 1), 1))
+
+
+def _fit_members(
+    coding: Coding, cells: np.ndarray, settings: Settings, report: Callback, watch: Watcher
+) -> Completion:
+    """Each member starts on a sample less some cells, is judged on those, and ends on all."""
+    rows = sample_rows(~np.isnan(cells), *LARGE_SAMPLE, settings.seed)
+    sample, starts = cells[rows] if 2 * len(rows) < len(cells) else cells, coding.starts
+    n_early = max(settings.passes - _FULL_PASSES, 1)
+    n_passes = max(settings.passes, 2)
+    work = n_early * pass_work(settings, *sample.shape)
+    work += _FULL_PASSES * pass_work(settings, *cells.shape)
+    n_members = min(max(_MEMBERS_BUDGET // work, 1), _MOST_MEMBERS)
+    folds = np.random.default_rng([settings.seed, 1]).integers(0, _FOLDS, sample.shape, np.int8)
+    calibration, members = Calibration(sample, starts), []
+    for member in range(n_members):
+        own = stage(report, member / n_members, (member + 1) / n_members)
+        training = np.where(folds == member, np.nan, sample)
+        trainer = EMTrainer(
+            training, starts, settings.n_factors, settings.groups, settings.regularization,
+            settings.seed + member, partial(own, 0.0),
+        )  # fmt: skip
+        for done in range(n_passes):
+            checkpoint = partial(own, (done + 1) / (n_passes + 1))
+            if done == n_early:
+                calibration.judge(trainer.model, training, sample, checkpoint)
+                trainer.use_cells(cells, checkpoint)
+            trainer.advance(checkpoint)
+            if not member:
+                watch(coding, cells, trainer, done + 1)
+        members.append(trainer.model)
+    predictor = calibration.predictor(members, cells, partial(report, 1.0))
+    return Completion(coding, members[0], predictor)
+
+
+def _descend(
+    coding: Coding, cells: np.ndarray, settings: Settings, report: Callback, watch: Watcher
+) -> tuple[Completion, Settings]:
     while True:
-        trainer = start_training(first, coding.starts, settings, partial(report, 0.0))
+        trainer = start_training(cells, coding.starts, settings, partial(report, 0.0))
         try:
             for done in range(settings.passes):
-                checkpoint = partial(report, done / settings.passes)
-                if first is not cells and settings.passes - done == _FULL_PASSES:
-                    cast(EMTrainer, trainer).use_cells(cells, checkpoint)
-                trainer.advance(checkpoint)
-                if watch is not None:
-                    watch(coding, cells, trainer, done + 1)
+                trainer.advance(partial(report, done / settings.passes))
+                watch(coding, cells, trainer, done + 1)
         except Diverged:
             settings = replace(settings, learning_rate=settings.learning_rate / 4)
             if settings.learning_rate < _LEAST_LEARNING_RATE:

@@ -72,6 +72,30 @@ class LatentModel:
         sums = map_in_threads(infer_part, parts, lambda _: checkpoint())
         return factors, Moments(*(np.sum(terms, 0) for terms in zip(*sums, strict=True)))
 
+    def quantiles(
+        self, cells: np.ndarray, wanted: np.ndarray, levels: np.ndarray, checkpoint: Checkpoint
+    ) -> np.ndarray:
+        """For each `wanted` numeric cell, row by row, the quantiles at its row of `levels`."""
+        weighted = np.ascontiguousarray(self.column_factors * self.precision[:, None])
+        evidence, priors = self._evidence(weighted), self._priors()
+        columns = posterior.Columns(
+            *map(np.ascontiguousarray, (self.column_factors, self.bias, self.precision))
+        )
+        counts = wanted.sum(1, dtype=np.int64)
+        rows, result = np.flatnonzero(counts), np.empty(levels.shape)
+        bounds = np.append(0, np.cumsum(counts[rows]))
+        asked = np.nonzero(wanted)[1].copy(), np.array(levels, float, order="C"), result
+
+        def solve(part: slice, _check: Checkpoint) -> None:
+            posterior.quantiles(
+                cells[rows[part]], self.starts, weighted, evidence, priors, columns,
+                posterior.Asked(bounds[part.start :], *asked),
+            )  # fmt: skip
+
+        work = evidence.size + priors.size * (weighted.shape[1] + cells.shape[1])
+        map_in_threads(solve, list(batches(len(rows), work, checkpoint)), lambda _: checkpoint())
+        return result
+
     def estimate(
         self, factors: np.ndarray, rows: np.ndarray, features: np.ndarray, checkpoint: Checkpoint
     ) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""Choose a factorization's settings by 3-fold cross-validation over the known cells."""
+"""Choose a factorization's settings by cross-validation over the known cells."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -16,6 +16,7 @@ from .fitting import (
     check_factors,
     fit_coding,
     most_factors,
+    pass_work,
     sample_rows,
     start_training,
 )
@@ -38,13 +39,20 @@ _LADDERS: dict[str, dict[str, tuple[float, ...]]] = {
         "learning_rate": (0.001, 0.003, 0.01, 0.03),
     },
 }
-_PASSES = {"posterior": (2, 3, 4, 6, 9, 13, 18, 24, 30), "paper": (10, 25, 50, 100, 200)}
+_PASSES: dict[str, tuple[int, ...]] = {
+    "posterior": (2, 4, 6, 10, 16, 24),
+    "paper": (10, 25, 50, 100, 200),
+}
 _FOLDS = 3
+_ENOUGH_HIDDEN = 1000  # cells; the default method tries no further fold
 _GAIN = 0.002  # a smaller relative gain is not worth more passes or another setting
 _PATIENCE = 2
 _SAMPLE_CELLS, _SAMPLE_ROWS = 30_000, (100, 2000)
+_SAMPLE_COLUMNS = 400
+_MOST_GROUPS, _ROWS_PER_GROUP = 48, 10
+_WIDE_PASSES = 6  # many columns pin the rows' factors down at once
 _MAX_ROW_WORK = 4 * 32**3  # groups × factors³
-_BUDGET = 10**10  # of `_pass_work`: a few seconds, but the same on every machine
+_BUDGETS = {"posterior": 3 * 10**9, "paper": 10**10}  # of `pass_work`: the same on every machine
 _THREADED_WORK = 10**6
 
 
@@ -69,18 +77,29 @@ def choose_settings(
     if "n_factors" in given:
         check_factors(best.n_factors, len(features))
     best = replace(best, n_factors=min(best.n_factors, most_factors(len(features))))
+    most_rank, is_wide = most_factors(len(features)), len(features) > _SAMPLE_COLUMNS
+    if is_wide:
+        columns = np.random.default_rng(best.seed).permutation(len(features))[:_SAMPLE_COLUMNS]
+        sample, features = sample[:, columns], [features[column] for column in columns]
     coding = fit_coding(sample, features, method, partial(report, 0.0))
     cells, starts = coding.encode(sample, partial(report, 0.0)), coding.starts
     if not cells.size:
         return best
-    ladders = _ladders(method, cells, starts, len(features))
+    ladders = _ladders(method, cells, starts, most_rank)
     ladders = {name: values for name, values in ladders.items() if name not in given}
     for name, values in ladders.items():
         best = replace(best, **{name: values[min(_home(method, name), len(values) - 1)]})
     if not search and (method == "paper" or "passes" in given):
         return best
-    passes = (best.passes,) if "passes" in given else _PASSES[method]
-    folds = _Folds(cells, starts, passes, best.seed, _FOLDS if search else 1)
+    passes = _PASSES[method]
+    if "passes" in given:
+        passes = (best.passes,)
+    elif is_wide and method != "paper":
+        passes = passes[: passes.index(_WIDE_PASSES) + 1]
+    n_folds = _FOLDS if search else 1
+    if method != "paper":
+        n_folds = min(n_folds, -(-_FOLDS * _ENOUGH_HIDDEN // np.count_nonzero(~np.isnan(cells))))
+    folds = _Folds(cells, starts, passes, best.seed, n_folds)
     climbs = [*ladders, *ladders] if search else []
     least, passes_of_best = folds.score(best, partial(report, 0.0))
     for done, name in enumerate(climbs):
@@ -99,19 +118,19 @@ def choose_settings(
                 best, least, passes_of_best = candidate, error, passes_taken
             if getattr(best, name) != values[home]:
                 break
+    if search and "groups" in ladders:
+        best = _with_more_groups(best, len(cells))
     return replace(best, passes=passes_of_best) if np.isfinite(least) else best
+
+
+def _with_more_groups(best: Settings, n_rows: int) -> Settings:
+    """The search judges one fit on two thirds of the cells. A mean of full fits bears more."""
+    groups = min(max(2 * best.groups, 4), _MOST_GROUPS, n_rows // _ROWS_PER_GROUP)
+    return replace(best, groups=max(groups, best.groups))
 
 
 def _work(settings: Settings) -> int:
     return settings.groups * settings.n_factors**3
-
-
-def _pass_work(settings: Settings, n_rows: int, n_features: int) -> int:
-    """Roughly the multiplications in a pass, with the overhead around them."""
-    size = settings.n_factors + 4
-    if settings.method == "paper":
-        return 25 * n_rows * n_features * size
-    return n_rows * (settings.groups * size + n_features) * size**2 // 2 + 4 * n_features * size**3
 
 
 def _home(method: str, name: str) -> int:
@@ -119,11 +138,11 @@ def _home(method: str, name: str) -> int:
 
 
 def _ladders(
-    method: str, cells: np.ndarray, starts: np.ndarray, n_features: int
+    method: str, cells: np.ndarray, starts: np.ndarray, most_rank: int
 ) -> dict[str, list[Any]]:
     """The values that make sense for these cells."""
     ladders = {name: list(values) for name, values in _LADDERS[method].items()}
-    rank = min(int(np.maximum(np.diff(starts) - 1, 1).sum()), most_factors(n_features))
+    rank = min(int(np.maximum(np.diff(starts) - 1, 1).sum()), most_rank)
     ladders["n_factors"] = sorted({min(count, rank) for count in ladders["n_factors"]})
     if method == "paper":  # a step that is safe shrinks as the values grow
         size = 10.0 ** max(np.floor(np.log10(np.nanmax(np.abs(cells)) + 1e-9)), 0)
@@ -131,7 +150,9 @@ def _ladders(
             float(f"{rate / size:.1g}") for rate in ladders["learning_rate"]
         ]
     else:
-        ladders["groups"] = [n for n in ladders["groups"] if n == 1 or 10 * n <= len(cells)]
+        ladders["groups"] = [
+            n for n in ladders["groups"] if n == 1 or _ROWS_PER_GROUP * n <= len(cells)
+        ]
     return ladders
 
 
@@ -157,8 +178,8 @@ class _Folds:
 
     def can_afford(self, settings: Settings) -> bool:
         passes = self._passes[: _PATIENCE + 1][-1]  # the fewest after which it can stop
-        work = _pass_work(settings, *self._shape) * passes * len(self._folds)
-        return self._spent + work <= _BUDGET
+        work = pass_work(settings, *self._shape) * passes * len(self._folds)
+        return self._spent + work <= _BUDGETS[settings.method]
 
     def _train(self, settings: Settings, checkpoint: Checkpoint) -> tuple[float, int]:
         trainers: dict[int, Trainer] = {}
@@ -172,7 +193,7 @@ class _Folds:
                 trainer.advance(check)
             return trainer.model.squared_errors(trainer.row_factors(check), *hidden, check).sum()
 
-        work = _pass_work(settings, *self._shape)
+        work = pass_work(settings, *self._shape)
         is_heavy = work > _THREADED_WORK
         least, best_passes, done, stalls = np.inf, self._passes[0], 0, 0
         for passes in self._passes:

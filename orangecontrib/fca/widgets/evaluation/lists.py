@@ -6,7 +6,7 @@ import numpy as np
 from Orange.data import Table
 
 from ...core.comparison.similarity import Similarity
-from ...evaluation.experiment import Experiment
+from ...evaluation.experiment import CELL_SCORES, Experiment
 from ...evaluation.scores import Score, named_scores
 from ..common.records import Column
 
@@ -35,15 +35,38 @@ def experiment_panels(experiment: Experiment, measure: str) -> dict[str, np.ndar
     return {name: experiment.scores(name, measure) for name in names}
 
 
+def cell_panels(experiment: Experiment) -> dict[str, np.ndarray]:
+    """Accuracy if categories were hidden, and the error if numbers were."""
+    panels = {title: experiment.cell_scores(measure) for measure, title in CELL_SCORES.items()}
+    return {title: scores for title, scores in panels.items() if not np.isnan(scores).all()}
+
+
 def experiment_columns(experiment: Experiment, measure: str) -> list[Column]:
     """A record for each rate and imputer, with the means over the repeats."""
     imputers, rates = experiment.imputers, experiment.rates
+    panels = cell_panels(experiment) | experiment_panels(experiment, measure)
     return [
         Column("Hidden", np.repeat(rates, len(imputers)), lambda rate: f"{100 * rate:.3g} %"),
         Column("Imputer", imputers * len(rates), stretch=True),
         *(
-            Column(name.capitalize(), scores.mean(axis=2).T.ravel(), "{:.3f}")
-            for name, scores in experiment_panels(experiment, measure).items()
+            Column(two_lines(name), scores.mean(axis=2).T.ravel(), "{:.3f}")
+            for name, scores in panels.items()
+        ),
+    ]
+
+
+def two_lines(title: str) -> str:
+    return title.capitalize().replace(" ", "\n")
+
+
+def difference_columns(cells: Table) -> list[Column]:
+    names = np.array(cells.domain["Column"].values, object)
+    return [
+        Column("Object", cells.get_column("Object"), stretch=True),
+        Column("Column", names[cells.get_column("Column").astype(int)], stretch=True),
+        *(
+            Column(name, cells.get_column(name), stretch=True)
+            for name in ("Reference", "Estimated")
         ),
     ]
 

@@ -17,17 +17,17 @@ from ..common.plots import PlotsView
 _GREY = QColor(140, 140, 140)
 _FATES = {"lost": QColor(225, 130, 60), "kept": QColor(70, 150, 220), "spurious": _GREY}
 _SYMBOLS = "ostd"
-_MAX_TICKS = 5
+_MAX_TICKS, _PANELS_IN_A_ROW = 5, 3
 
 
 class ScorePlots(PlotsView):
     def __init__(self, parent: QWidget) -> None:
         self._draw: Callable[[], None] | None = None
         super().__init__(parent)
-        self.setMinimumSize(500, 220)  # room for five titles
+        self.setMinimumSize(480, 280)
 
     def sizeHint(self) -> QSize:
-        return QSize(720, 300)
+        return QSize(720, 360)
 
     def clear(self) -> None:
         self._show(None)
@@ -39,11 +39,16 @@ class ScorePlots(PlotsView):
         self,
         imputers: Sequence[str],
         rates: Sequence[float],
+        cells: Mapping[str, np.ndarray],
         panels: Mapping[str, np.ndarray],
         measure: str,
     ) -> None:
-        """Each panel's array is imputers by rates by repeats. The first imputer is the baseline."""
-        self._show(partial(self._draw_curves, imputers, 100 * np.array(rates), panels, measure))
+        """Each panel's array is imputers by rates by repeats. The first imputer is the baseline.
+
+        The panels of `cells` stand in a column of their own, before those of the concepts.
+        """
+        percents = 100 * np.array(rates)
+        self._show(partial(self._draw_curves, imputers, percents, cells, panels, measure))
 
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)
@@ -66,8 +71,8 @@ class ScorePlots(PlotsView):
             for name, glyph, color in entries
         ]
         lines = ["&emsp;&emsp;".join(parts[at : at + 3]) for at in range(0, len(parts), 3)]
-        color = self.palette().text().color()
-        for row, line in enumerate([axis_title, *lines], 1):
+        color, first = self.palette().text().color(), 2  # below any row of plots
+        for row, line in enumerate([axis_title, *lines], first):
             self.figure.addLabel(line, row, 0, colspan=n_columns, color=color)
 
     def _draw_counts(self, scores: Mapping[str, Score]) -> None:
@@ -98,6 +103,7 @@ class ScorePlots(PlotsView):
         self,
         imputers: Sequence[str],
         rates: np.ndarray,
+        cells: Mapping[str, np.ndarray],
         panels: Mapping[str, np.ndarray],
         measure: str,
     ) -> None:
@@ -105,27 +111,34 @@ class ScorePlots(PlotsView):
         colors = [_GREY, *palette.qcolors][: len(imputers)]
         ticks = rates[:: -(-len(rates) // _MAX_TICKS)]
         margin = max(np.ptp(rates), 1) * 0.15
-        for column, (title, scores) in enumerate(panels.items()):
-            plot = self.add_plot(column)
+        places = [(row, 0) for row in range(len(cells))]
+        places += [(at // _PANELS_IN_A_ROW, at % _PANELS_IN_A_ROW + 1) for at in range(len(panels))]
+        placed = list(zip(places, {**cells, **panels}.items(), strict=True))
+        for (row, column), (title, scores) in reversed(placed):  # each plot starts in the top row
+            plot, top = self.add_plot(column), max(np.nanmax(scores), 1.0)
+            self.figure.removeItem(plot)
+            self.figure.addItem(plot, row, column)
             plot.setTitle(title.capitalize(), color=self.palette().text().color(), size="9pt")
             plot.getAxis("bottom").setTicks([[(rate, f"{rate:.3g}") for rate in ticks]])
-            plot.getAxis("left").setTicks([[(y / 5, f"{y / 5:g}") for y in range(6)]])
-            if column:
+            if top == 1:
+                plot.getAxis("left").setTicks([[(y / 2, f"{y / 2:g}") for y in range(3)]])
+            if column > 1:
                 plot.getAxis("left").setStyle(showValues=False)
-            else:
+            elif column:
                 plot.setLabels(left=measure)
             for index, (values, color) in enumerate(zip(scores, colors, strict=True)):
+                at = ~np.isnan(values).any(axis=1)
+                values, shown = values[at], rates[at]
                 means = values.mean(axis=1)
                 spread = {"top": values.max(axis=1) - means, "bottom": means - values.min(axis=1)}
-                plot.addItem(pg.ErrorBarItem(x=rates, y=means, **spread, pen=pg.mkPen(color)))
+                plot.addItem(pg.ErrorBarItem(x=shown, y=means, **spread, pen=pg.mkPen(color)))
                 plot.plot(
-                    rates, means, symbol=_SYMBOLS[index % len(_SYMBOLS)], symbolSize=7,
+                    shown, means, symbol=_SYMBOLS[index % len(_SYMBOLS)], symbolSize=7,
                     pen=pg.mkPen(color, width=2, style=Qt.SolidLine if index else Qt.DashLine),
                     symbolBrush=color, symbolPen=None, antialias=True,
                 )  # fmt: skip
-            plot.setRange(
-                xRange=(rates[0] - margin, rates[-1] + margin), yRange=(-0.02, 1.04), padding=0
-            )
+            span = rates[0] - margin, rates[-1] + margin
+            plot.setRange(xRange=span, yRange=(-0.04 * top, 1.08 * top), padding=0)
         glyphs = ["●■▼◆"[index % len(_SYMBOLS)] for index in range(len(imputers))]
         entries = list(zip(imputers, glyphs, colors, strict=True))
-        self._add_caption("Hidden cells (%)", entries, len(panels))
+        self._add_caption("Hidden cells (%)", entries, _PANELS_IN_A_ROW + 1)

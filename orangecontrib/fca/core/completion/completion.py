@@ -1,0 +1,128 @@
+"""A fitted factorization, in the values of the matrix: estimates, their spread, and draws."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..limits import Refusal
+from ..progress import Callback, stage
+from .coding import Coding
+from .latent import Checkpoint, LatentModel
+from .predictor import Predictor
+
+
+class Spread(NamedTuple):
+    """Matrices with NaN outside the gaps."""
+
+    low: np.ndarray  # of a number
+    high: np.ndarray
+    probability: np.ndarray  # of a category
+
+
+@dataclass(frozen=True, eq=False)
+class Completion:
+    """Each row's result depends on no other row, except in a draw."""
+
+    coding: Coding
+    model: LatentModel | None  # None if no column could be factorized
+    predictor: Predictor | None = None  # without one, the estimates are the product of the factors
+
+    def content(self) -> Iterator[Any]:
+        """All that was fitted, as arrays and literals."""
+        models = self.predictor.members if self.predictor else [self.model] * bool(self.model)
+        for part in (*self.coding.columns, *models):
+            yield from vars(part).values()
+        if self.predictor:
+            yield self.predictor.corrections
+            yield [(feature, lookup.key) for feature, lookup in self.predictor.lookups.items()]
+
+    def row_factors(self, matrix: np.ndarray, callback: Callback | None = None) -> np.ndarray:
+        if self.model is None:
+            return np.empty((len(matrix), 0))
+        checkpoint = partial(stage(callback), 0.0)
+        return self.model.row_factors(self.coding.encode(matrix, checkpoint), checkpoint)
+
+    def complete(self, matrix: np.ndarray, callback: Callback | None = None) -> np.ndarray:
+        """A copy with estimates in its gaps."""
+        completed, report = np.array(matrix, float), stage(callback)
+        rows = np.flatnonzero(np.isnan(completed).any(1))
+        gappy = completed[rows]
+        cells = self.coding.encode(gappy, partial(report, 0.0))
+        gaps = np.isnan(gappy)
+        np.copyto(gappy, self.estimates(cells, gaps, partial(report, 0.2)), where=gaps)
+        completed[rows] = gappy
+        return completed
+
+    def estimates(self, cells: np.ndarray, wanted: np.ndarray, check: Checkpoint) -> np.ndarray:
+        """A matrix of values, valid where `wanted`, from the encoded `cells` of its rows."""
+        if self.model is None:
+            return self.coding.decode(cells, check)
+        own = wanted[:, self.coding.factorized]
+        if self.predictor is not None:
+            return self.coding.decode(self.predictor.estimates(cells, own, check), check)
+        found = self._product(self.model, self.model.row_factors(cells, check), own, check)
+        fallbacks = np.array([column.fallback for column in self.coding.columns])
+        return np.where(np.isnan(cells).all(1)[:, None] & ~np.isnan(fallbacks), fallbacks, found)
+
+    def smooth(
+        self, matrix: np.ndarray, rank: int | None, callback: Callback | None = None
+    ) -> np.ndarray:
+        """Every cell from the product of the strongest `rank` factors."""
+        check = partial(stage(callback), 0.5)
+        if self.model is None:
+            return self.coding.decode(np.empty((len(matrix), 0)), check)
+        factors = self.row_factors(matrix, callback)
+        if rank is not None and rank < factors.shape[1]:
+            columns = self.model.column_factors
+            axes = np.linalg.eigh(columns.T @ columns)[1][:, -rank:]
+            factors = factors @ axes @ axes.T
+        every = np.ones((len(matrix), len(self.coding.factorized)), bool)
+        return self._product(self.model, factors, every, check)
+
+    def spread(self, matrix: np.ndarray, level: float, callback: Callback | None = None) -> Spread:
+        """Each numeric gap's central interval, and each categorical estimate's probability."""
+        check, gaps = partial(stage(callback), 0.5), np.isnan(matrix)
+        cells = self.coding.encode(matrix, check)
+        ends, chances = np.full((2, *cells.shape), np.nan), np.ones(matrix.shape)
+        factorized = self.coding.factorized
+        if self.model is not None:
+            predictor, wanted = self._checked_predictor(), gaps[:, factorized]
+            numeric = wanted & predictor.is_numeric
+            levels = np.tile([(1 - level) / 2, (1 + level) / 2], (numeric.sum(), 1))
+            ends[:, numeric] = predictor.quantiles(cells, numeric, levels, check)[:, 1:].T
+            for feature, rows, probabilities in predictor.probabilities(cells, wanted, check):
+                chances[rows, factorized[feature]] = probabilities.max(1)
+        low, high = (np.where(gaps, self.coding.decode(end, check), np.nan) for end in ends)
+        return Spread(low, high, np.where(gaps, chances, np.nan))
+
+    def draws(
+        self, matrix: np.ndarray, count: int, seed: int, callback: Callback | None = None
+    ) -> Iterator[np.ndarray]:
+        """Copies with their gaps drawn. More draws with one seed begin with the same ones."""
+        report, gaps = stage(callback), np.isnan(matrix)
+        cells = self.coding.encode(matrix, partial(report, 0.0))
+        for number in range(count):
+            check, drawn = partial(report, number / count), cells
+            if self.model is not None:
+                # A stream of its own: an experiment may have made the gaps with the same seed.
+                rng = np.random.default_rng([seed, number, 0x4D49])
+                drawn = self._checked_predictor().draw(cells, number, rng, check)
+            yield np.where(gaps, self.coding.decode(drawn, check), matrix)
+
+    def _product(
+        self, model: LatentModel, factors: np.ndarray, wanted: np.ndarray, check: Checkpoint
+    ) -> np.ndarray:
+        found = np.full(wanted.shape, np.nan)
+        found[wanted] = model.estimate(factors, *np.nonzero(wanted), check)
+        return self.coding.decode(found, check)
+
+    def _checked_predictor(self) -> Predictor:
+        if self.predictor is None:
+            raise Refusal(
+                "This imputer has no measure of its uncertainty. Fit it again with the "
+                "default method."
+            )
+        return self.predictor

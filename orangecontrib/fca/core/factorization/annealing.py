@@ -2,11 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
 
 from ..jit import driver, phase
+from ..parallel import map_in_threads
+from ..progress import Callback
 from .cells import Cells
 from .descent import Scratch, Side, count_wrong, descend, new_scratch
 from .moves import N_DICE, make_move
@@ -53,14 +56,31 @@ class _Chain(NamedTuple):
     worth: np.ndarray
 
 
-def anneal(
+def settled(cells: Cells, start: Solution) -> Solution:
+    """The nearest local minimum."""
+    return _result(_new_chain(cells, start)) if len(start.worth) else start
+
+
+def run_chains(
+    cells: Cells, starts: list[Solution], effort: Effort, seed: list[int], callback: Callback
+) -> list[Solution]:
+    """The result of a chain from each start, the best first."""
+
+    def run(chain: int, checkpoint: Callable[[], None]) -> Solution:
+        random = np.random.default_rng([*seed, chain])
+        return _anneal(cells, starts[chain], effort, random, checkpoint)
+
+    return sorted(map_in_threads(run, range(len(starts)), callback), key=attrgetter("n_wrong"))
+
+
+def _anneal(
     cells: Cells,
     start: Solution,
     effort: Effort,
     random: np.random.Generator,
     checkpoint: Callable[[], None],
 ) -> Solution:
-    """The best solution that one chain meets. With no moves, that is the nearest local minimum."""
+    """The best solution that one chain meets."""
     chain = _new_chain(cells, start)
     n_wrong = _settle(chain)
     n_moves = work = 0
@@ -72,6 +92,10 @@ def anneal(
         dice = random.integers(0, 2**62, (size, 2 + 2 * N_DICE), np.int64)
         made, spent, n_wrong = _run_moves(chain, dice, slack, min(_BATCH_WORK, effort.work // 8))
         n_moves, work = n_moves + made, work + spent
+    return _result(chain)
+
+
+def _result(chain: _Chain) -> Solution:
     chain.states[_TRIAL] = chain.states[_BEST]
     n_wrong = _settle(chain)
     return Solution(chain.rows.patterns.copy(), chain.rows.members.copy(), chain.worth, n_wrong)

@@ -16,6 +16,11 @@ class Cells(NamedTuple):
     ones: Context
     known: Context
 
+    @property
+    def shorter_side(self) -> int:
+        """That many factors, one for each line, make no cell wrong."""
+        return min(self.ones.n_objects, self.ones.n_attributes)
+
 
 def as_cells(matrix: Any, known: Any = None) -> Cells:
     """Pack a matrix as `as_context` does. Where `known` is False, it may hold anything."""

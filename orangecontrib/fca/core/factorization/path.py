@@ -1,0 +1,102 @@
+"""The best solutions known with 0, 1, 2, ... factors, each of which helps to find the next."""
+
+from collections.abc import Callable
+from itertools import count
+
+import numpy as np
+
+from ..parallel import map_in_threads
+from ..progress import Callback, stage
+from .annealing import Effort, Solution, run_chains, settled
+from .cells import Cells
+from .description import description_length
+from .soft import soft_intents
+
+_PATIENCE = 6  # numbers of factors that are tried beyond the best
+_LOOK_AHEAD = 3  # spare factors, which let mixed patterns come apart
+_CHAINS, _WORK = 4, 5_000_000
+_MOST_REWORKS = 4
+
+
+class Path:
+    def __init__(self, cells: Cells, seed: int) -> None:
+        self._cells, self._seed = cells, seed
+        ones = cells.ones
+        intents, extents = (
+            np.empty((sets.shape[1], 0), np.uint64) for sets in (ones.rows, ones.columns)
+        )
+        self.steps = [Solution(intents, extents, np.empty(0, np.int64), int(ones.supports.sum()))]
+        self._lengths: dict[int, float] = {}
+
+    def reach(self, n_factors: int, callback: Callback) -> int:
+        """Search up to this number of factors. Return it, or a smaller one that is exact."""
+        return self._search(lambda: min(n_factors, len(self.steps) - 1), _LOOK_AHEAD, callback)
+
+    def choose(self, limit: int, callback: Callback) -> int:
+        """Search for the number of factors, up to `limit`, with the shortest description."""
+        return self._search(lambda: self._shortest(limit), _PATIENCE, callback)
+
+    def _search(self, wanted: Callable[[], int], beyond: int, callback: Callback) -> int:
+        """Grow `beyond` the wanted step, and rework that for as long as it gets better."""
+        report = _rising(callback)
+        for turn in range(_MOST_REWORKS):
+            while len(self.steps) <= wanted() + beyond and self._can_grow():
+                self._grow(report())
+            before = self.steps[wanted()]
+            if before.n_wrong:
+                self._rework(min(wanted() + _LOOK_AHEAD, len(self.steps) - 1), turn, report())
+            if self.steps[wanted()] is before:
+                break
+        return wanted()
+
+    def _shortest(self, limit: int) -> int:
+        sizes = range(min(len(self.steps), limit + 1))
+        for size in sizes:
+            if size not in self._lengths:
+                self._lengths[size] = description_length(self._cells, self.steps[size])
+        return min(sizes, key=self._lengths.__getitem__)
+
+    def _can_grow(self) -> bool:
+        return self.steps[-1].n_wrong > 0 and len(self.steps) <= self._cells.shorter_side
+
+    def _grow(self, callback: Callback) -> None:
+        size = len(self.steps)
+        starts, effort = [self.steps[-1].grown()] * _CHAINS, Effort(6, 20 + 2 * size, _WORK)
+        self.steps.append(run_chains(self._cells, starts, effort, [self._seed, size], callback)[0])
+        self._offer(settled(self._cells, self.steps[-1].shrunk()), 0)
+
+    def _rework(self, size: int, turn: int, callback: Callback) -> None:
+        """Fit the soft model, once from the step of this size and once from nothing."""
+        step = self.steps[size]
+
+        def fit(afresh: bool, checkpoint: Callable[[], None]) -> Solution:
+            random = np.random.default_rng([self._seed, size, turn, afresh])
+            start = (
+                np.zeros_like(sets.T) if afresh else sets.T for sets in (step.intents, step.extents)
+            )
+            intents = soft_intents(self._cells, *start, random, checkpoint)
+            return settled(self._cells, Solution(intents.T, 0 * step.extents, step.worth, 0))
+
+        for solution in map_in_threads(fit, [False, True] if size else [], callback):
+            self._offer(solution, 2 * _LOOK_AHEAD)
+
+    def _offer(self, solution: Solution, n_failures: int) -> None:
+        """Keep a solution, and what is left as it loses factors, wherever that is better."""
+        while (size := len(solution.worth)) and n_failures >= 0:
+            if solution.n_wrong < self.steps[size].n_wrong:
+                self.steps[size] = solution
+                self._lengths.pop(size, None)
+            else:
+                n_failures -= 1
+            solution = settled(self._cells, solution.shrunk())
+
+
+def _rising(callback: Callback) -> Callable[[], Callback]:
+    """Callbacks for one part after another, when their number is not known."""
+    parts = count()
+
+    def next_part() -> Callback:
+        done = next(parts)
+        return stage(callback, done / (done + 12), (done + 1) / (done + 13))
+
+    return next_part

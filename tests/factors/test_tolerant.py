@@ -61,6 +61,15 @@ def test_two_known_symptoms_suffice_where_the_rest_are_gaps(symptoms, model):
     assert model.reconstruct(rows).X.sum(axis=1).tolist() == [5, 0]
 
 
+def test_a_value_that_training_never_saw_is_a_gap():
+    matrix = noisy_patterns(200, 20, 2, 0.02, 0, seed=0).matrix
+    model = TOLERANT(table_of(matrix))
+    row = np.where(model.factor_attributes[:1], 2, 0)
+    row[0, row.argmax()] = 1
+    assert model(table_of(row)).X[0, 0] == 1
+    assert model(table_of(row == 1)).X[0, 0] == 0
+
+
 def test_the_description_is_marked_approximate(symptoms, model):
     table = model.describe(symptoms)
     assert table.attributes["approximate"]
@@ -94,7 +103,9 @@ def test_sparse_stays_sparse(algorithm):
     matrix = noisy_patterns(200, 20, 2, 0.02, 0, seed=0).matrix
     data = table_of(sp.csr_matrix(matrix))
     model = pickle.loads(pickle.dumps(BooleanFactors(algorithm)(data)))
+    assert sp.issparse(model._map.features_of(data))  # its variables are copies of the table's
     factors = model(data)
+    assert sp.issparse(data.transform(factors.domain).X)
     tables = factors, model.reconstruct(data), model.inverse_transform(factors)
     assert all(sp.issparse(table.X) for table in (*tables, model.attribute_table()))
     dense = BooleanFactors(algorithm)(table_of(matrix))

@@ -4,24 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from ..core import bitset
 from ..core.context import Context
 from ..core.factorization.assignment import assign_rows
 from ..core.factorization.cells import Cells, product
 from ..scaling.fitted import FittedScaling
 from ..tables.derived import SharedTransform
-
-
-def known_of_features(scaling: FittedScaling, features: Any) -> Context:
-    n_objects = features.shape[0]
-    columns = np.empty((len(scaling.attribute_names), bitset.word_count(n_objects)), np.uint64)
-    start = 0
-    for scale, gaps in zip(scaling.scales, scaling._gap_rows(features), strict=True):
-        is_known = np.ones(n_objects, bool)
-        is_known[gaps] = False
-        columns[start : start + len(scale.names)] = bitset.pack(is_known)
-        start += len(scale.names)
-    return Context(columns, n_objects)
 
 
 class FactorMap(SharedTransform):
@@ -45,7 +32,7 @@ class TolerantMap(FactorMap):
 
     def context_of_features(self, features: Any) -> Context:
         scaling = self.scaling
-        cells = Cells(scaling.context_of_features(features), known_of_features(scaling, features))
+        cells = Cells(scaling.context_of_features(features), scaling.known_of_features(features))
         return Context(assign_rows(cells, self.intents), cells.ones.n_objects)
 
 

@@ -180,12 +180,6 @@ class FactorModel:
         union = np.bitwise_or.reduce(self._factors._extents[list(factors)])
         return np.flatnonzero(bitset.unpack(union, self._factors._shape[0]))
 
-    def _row_groups(self) -> np.ndarray:
-        """A number for each training row, shared by the rows that have the same factors."""
-        rows = bitset.transpose(self._factors._extents, self._factors._shape[0])
-        keys = rows.view(f"V{8 * rows.shape[1]}").ravel()
-        return np.unique(keys, return_inverse=True)[1]
-
     @cached_property
     def _map(self) -> FactorMap:
         kind = TolerantMap if self.approximate else FactorMap

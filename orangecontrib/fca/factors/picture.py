@@ -6,7 +6,6 @@ import numpy as np
 from Orange.data import Table
 
 from ..core import bitset
-from .maps import known_of_features
 from .model import FactorModel
 
 MAX_SIDE = 1_000  # more rows or attributes than a screen has pixels for
@@ -44,7 +43,7 @@ def matrix_picture(model: FactorModel, data: Table) -> MatrixPicture:
     caption += " by " + _part(len(attributes), len(names), "attributes")
     ones, known = (
         bitset.unpack(context.columns[attributes], len(objects))
-        for context in (scaling.context_of_features(features), known_of_features(scaling, features))
+        for context in (scaling.context_of_features(features), scaling.known_of_features(features))
     )
     shown = [names[attribute] for attribute in attributes]
     return MatrixPicture(ones, covered, known, extents, intents, shown, caption)

@@ -11,7 +11,6 @@ from ..core.factorization.options import check_options
 from ..core.factorization.search import factorize
 from ..core.progress import Callback, stage
 from ..scaling.settings import Scaling, fit_scaling
-from .maps import known_of_features
 from .model import FactorModel
 
 SUGGESTED_COUNT = 50  # of factors to extend by; chosen by benchmarks/defaults.py
@@ -73,7 +72,7 @@ class BooleanFactors(Reprable):
             max_factors=self.max_factors,
             callback=stage(callback, 0.1, 1),
             n_factors=self.n_factors,
-            known=known_of_features(scaling, features) if self.algorithm == "tolerant" else None,
+            known=scaling.known_of_features(features) if self.algorithm == "tolerant" else None,
             seed=self.seed,
         )
         reads_class = self.cover_weight < 1 or scaling.reads_class

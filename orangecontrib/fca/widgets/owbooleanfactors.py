@@ -9,6 +9,7 @@ from Orange.data import Table
 from Orange.widgets import gui
 from Orange.widgets.settings import Setting
 from Orange.widgets.utils.annotated_data import ANNOTATED_DATA_SIGNAL_NAME
+from Orange.widgets.utils.widgetpreview import WidgetPreview
 from Orange.widgets.widget import Msg, Output
 
 from ..core.factorization.options import MAX_TOLERANT_FACTORS
@@ -273,3 +274,7 @@ class OWBooleanFactors(ContextWidget):
             report_items(self, "", [("Result", self.summary.text())])
             self.report_plot()
             report_records(self, "Factors", self.list)
+
+
+if __name__ == "__main__":
+    WidgetPreview(OWBooleanFactors).run(set_data=Table("zoo"))

@@ -86,6 +86,14 @@ def test_planted_patterns_are_found(case):
     assert not found.at_limit
 
 
+def test_rare_patterns_in_a_sparse_matrix_are_found():
+    random = np.random.default_rng(0)
+    intents = np.kron(np.eye(6, 50), np.ones(10)) > 0
+    matrix = (random.random((2000, 6)) < 0.015) @ intents & (random.random((2000, 500)) < 0.9)
+    found = core.factorize(matrix | (random.random(matrix.shape) < 0.005), "tolerant")
+    assert sorted(found.factor_attributes.tolist()) == sorted(intents.tolist())
+
+
 @pytest.mark.parametrize("rates", [0.05, 0.5, 0.9, np.linspace(0.02, 0.95, 30)], ids=np.size)
 def test_noise_has_no_factors(rates):
     assert not len(core.factorize(np.random.default_rng(0).random((400, 30)) < rates, "tolerant"))

@@ -63,7 +63,7 @@ class Path:
         size = len(self.steps)
         starts, effort = [self.steps[-1].grown()] * _CHAINS, Effort(6, 20 + 2 * size, _WORK)
         self.steps.append(run_chains(self._cells, starts, effort, [self._seed, size], callback)[0])
-        self._offer(settled(self._cells, self.steps[-1].shrunk()), 0)
+        self._offer(settled(self._cells, self.steps[-1].shrunk()), 0, callback)
 
     def _rework(self, size: int, turn: int, callback: Callback) -> None:
         """Fit the soft model, once from the step of this size and once from nothing."""
@@ -78,11 +78,12 @@ class Path:
             return settled(self._cells, Solution(intents.T, 0 * step.extents, step.worth, 0))
 
         for solution in map_in_threads(fit, [False, True] if size else [], callback):
-            self._offer(solution, 2 * _LOOK_AHEAD)
+            self._offer(solution, 2 * _LOOK_AHEAD, callback)
 
-    def _offer(self, solution: Solution, n_failures: int) -> None:
+    def _offer(self, solution: Solution, n_failures: int, callback: Callback) -> None:
         """Keep a solution, and what is left as it loses factors, wherever that is better."""
         while (size := len(solution.worth)) and n_failures >= 0:
+            callback(1)
             if solution.n_wrong < self.steps[size].n_wrong:
                 self.steps[size] = solution
                 self._lengths.pop(size, None)

@@ -10,11 +10,12 @@ import numpy as np
 from Orange.data import ContinuousVariable, Domain, Table
 
 from orangecontrib.fca import ConceptLattice, read_context
-from orangecontrib.fca.core.diagram.measures import faults
+from orangecontrib.fca.core.diagram.measures import Faults, faults
 
 from .measure import print_table, require
 
 MOST_CONCEPTS = 100
+N_RANDOM = 20  # contexts of 10 × 8, which had no part in choosing the layouts' weights
 DIMDRAW_MILLISECONDS = 5_000  # five times its default
 
 
@@ -56,10 +57,13 @@ def classic_contexts() -> dict[str, np.ndarray]:
     }
 
 
+def _lattice(matrix: np.ndarray) -> ConceptLattice:
+    features = [ContinuousVariable(chr(97 + column)) for column in range(matrix.shape[1])]
+    return ConceptLattice(Table.from_numpy(Domain(features), matrix.astype(float)))
+
+
 def lattices(folder: Path | None) -> Iterator[tuple[str, ConceptLattice]]:
-    for name, matrix in classic_contexts().items():
-        features = [ContinuousVariable(chr(97 + column)) for column in range(matrix.shape[1])]
-        yield name, ConceptLattice(Table.from_numpy(Domain(features), matrix.astype(float)))
+    yield from ((name, _lattice(matrix)) for name, matrix in classic_contexts().items())
     if folder is None or not (contexts := folder.parent / "contexts").is_dir():
         print("(context files are skipped: they need a folder 'contexts' beside the data folder)")
         return
@@ -84,15 +88,29 @@ def dimdraw(lattice: ConceptLattice) -> np.ndarray:
     return places
 
 
+def _faults(lattice: ConceptLattice) -> list[Faults]:
+    """Those in layers, of the additive diagram, of the default, and of DimDraw."""
+    drawings = [lattice.layout(kind) for kind in ("layers", "additive", "automatic")]
+    return [faults(places, lattice.edges) for places in [*drawings, dimdraw(lattice)]]
+
+
 def _rows(folder: Path | None) -> Iterator[list[Any]]:
     measured = []
     for name, lattice in lattices(folder):
-        drawings = [lattice.layout(kind) for kind in ("layers", "additive", "automatic")]
-        chosen = "layers" if np.array_equal(drawings[0], drawings[2]) else "additive"
-        measured.append([faults(places, lattice.edges) for places in [*drawings, dimdraw(lattice)]])
-        layers, additive, _, peer = map(_cell, measured[-1])
+        measured.append(_faults(lattice))
+        layers, additive, default, peer = map(_cell, measured[-1])
+        chosen = "either" if layers == additive else "layers" if default == layers else "additive"
         yield [name, len(lattice), layers, additive, chosen, peer]
     yield ["sum", "", *map(_cell, np.sum(measured, axis=0))]
+    randoms = [
+        _lattice(cells < 0.4) for cells in np.random.default_rng(0).random((N_RANDOM, 10, 8))
+    ]
+    sizes = f"{min(map(len, randoms))} to {max(map(len, randoms))}"
+    yield [
+        f"sum of {N_RANDOM} random",
+        sizes,
+        *map(_cell, np.sum(list(map(_faults, randoms)), axis=0)),
+    ]
 
 
 def _cell(counts: Any) -> str:

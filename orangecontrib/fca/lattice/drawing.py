@@ -2,15 +2,17 @@
 
 import unicodedata
 from collections.abc import Sequence
+from colorsys import hsv_to_rgb
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
-from Orange.data import Table
+from Orange.data import Table, Variable
 
 from ..core.diagram.geometry import Geometry
 from ..core.diagram.layout import in_layers, lay_out
 from ..core.diagram.order import comparable
-from ..core.diagram.parts import Diagram, Highlight, estimated_font
+from ..core.diagram.parts import LEGIBLE, Diagram, Highlight, estimated_font
 from ..core.limits import LimitError, Refusal
 from ..core.progress import Callback
 from ..tables.text import joined
@@ -24,6 +26,7 @@ if TYPE_CHECKING:
 MAX_DRAWN = 10_000
 FONT_SIZE, FONT_SIZES = 12, (6, 40)  # pixels
 _LETTERS_PER_COLUMN = 4.2
+_WINDOW = 880, 670  # pixels
 _TAGS = 3  # at one node
 
 
@@ -33,7 +36,16 @@ def layout(lattice: "ConceptLattice", kind: str, callback: Callback | None = Non
             f"A diagram has at most {MAX_DRAWN:,} concepts, not {len(lattice):,}. "
             "Set min_support or top."
         )
-    return lay_out(lattice.edges, label_widths(lattice), kind, callback)
+    is_legible = partial(_is_legible, lattice)
+    return lay_out(lattice.edges, label_widths(lattice), kind, callback, is_legible)
+
+
+def _is_legible(lattice: "ConceptLattice", places: np.ndarray) -> bool:
+    """Whether the reduced labels can be read when the whole drawing fits a usual window."""
+    places, dragged = in_layers(places, lattice.edges), np.zeros(len(places), bool)
+    shown = diagram(Labelling(lattice), places, dragged, (REDUCED, REDUCED), [], False)
+    first, last = Geometry(shown, estimated_font(FONT_SIZE)).bounds().reshape(2, 2)
+    return bool(FONT_SIZE * min(_WINDOW / (last - first)) >= LEGIBLE)
 
 
 def label_widths(lattice: "ConceptLattice") -> np.ndarray:
@@ -83,7 +95,7 @@ def diagram(
     class_var, classes = lattice.domain.class_var, []
     if lattice.class_counts.shape[1] and not plain:
         names = map(_printable, class_var.values)
-        classes = list(zip(names, class_var.colors.tolist(), strict=True))
+        classes = list(zip(names, _colors(class_var), strict=True))
     at_nodes: list[list[Mark]] = [[] for _ in range(len(lattice))]
     for mark in marks:
         if mark.concept is not None:
@@ -105,6 +117,14 @@ def highlight(lattice: "ConceptLattice", selected: Sequence[int]) -> Highlight |
     bounds = [(lattice.join(*selected), "join"), (lattice.meet(*selected), "meet")]
     badges = [(at, word) for at, word in bounds if at is not None and len(selected) > 1]
     return Highlight(selected, *comparable(selected, lattice.edges, len(lattice)), badges)
+
+
+def _colors(variable: Variable) -> list[list[int]]:
+    """Orange gives variables their colours only once its widgets are loaded."""
+    if hasattr(variable, "colors"):
+        return variable.colors.tolist()
+    hues = 0.57 + np.arange(len(variable.values)) / len(variable.values)
+    return [[round(255 * part) for part in hsv_to_rgb(hue % 1, 0.7, 0.95)] for hue in hues]
 
 
 def _printable(text: str) -> str:

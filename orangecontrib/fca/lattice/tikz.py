@@ -6,9 +6,11 @@ import numpy as np
 
 from ..core.diagram.geometry import Geometry
 from ..core.diagram.parts import ABOVE, BELOW, MAX_LEGEND, Highlight
+from ..core.limits import LimitError
 from ..tables.latex import escape_latex, latex_document
 from ..tables.text import and_more
 
+MAX_COMMANDS = 8_000
 _POINT, _CENTIMETRE = 0.75, 2.54 / 96  # in a pixel
 _PAGE = 15, 20  # centimetres that a picture is shrunk to
 _COLORS = {"fcaAttribute": (27, 84, 153), "fcaMark": (200, 90, 0), "fcaLit": (48, 140, 198)}
@@ -19,6 +21,11 @@ def tikz_picture(geometry: Geometry, highlight: Highlight | None, standalone: bo
     picture = _Picture(geometry, highlight)
     parts = picture.opening, picture.edges, picture.labels, picture.nodes, picture.legend
     lines = [line for part in parts for line in part()]
+    if len(lines) > MAX_COMMANDS:
+        raise LimitError(
+            f"The picture takes {len(lines):,} TikZ commands, and more than {MAX_COMMANDS:,} can "
+            "exhaust TeX's memory. Show fewer concepts, or save the diagram as PDF."
+        )
     return latex_document("\n".join([*lines, r"\end{tikzpicture}"]), ["tikz"], standalone)
 
 

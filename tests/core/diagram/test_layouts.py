@@ -1,4 +1,5 @@
 from fractions import Fraction
+from functools import partial
 from itertools import combinations, product
 
 import numpy as np
@@ -112,6 +113,17 @@ def test_any_wishes_give_a_valid_drawing(matrix, random):
     assert np.isfinite(places).all() and np.all(np.diff(places[edges, 1]) > 0)
     assert len(np.unique(places, axis=0)) == size
     assert places[wishes[0][0], 0] == wishes[0][1]
+
+
+def test_the_default_has_fewer_faults_unless_only_the_other_is_legible():
+    edges, size = order_of(np.array([[1, 0, 0], [0, 1, 1], [0, 0, 1]], bool))
+    widths = np.full(size, 2)
+    default, layers, additive = (lay_out(edges, widths, kind) for kind in LAYOUTS)
+    assert faults(additive, edges) < faults(layers, edges)
+    np.testing.assert_array_equal(default, additive)
+    for legible, expected in (layers, layers), (None, additive):
+        chosen = lay_out(edges, widths, is_legible=partial(np.array_equal, legible))
+        np.testing.assert_array_equal(chosen, expected)
 
 
 def test_an_unknown_or_oversized_layout_is_refused():

@@ -15,6 +15,7 @@ from orangewidget.io import PngFormat
 
 from orangecontrib.fca import ConceptLattice
 from orangecontrib.fca.core.diagram import layout
+from orangecontrib.fca.lattice import tikz
 from orangecontrib.fca.widgets.lattice import job
 from tests.lattice.test_drawing import EVERY_VALUE, paper_hypotheses, paper_table, tolerant_factors
 from tests.lattice.test_lattice import as_table
@@ -195,6 +196,9 @@ class TestWorkbench(LatticeTest):
                     save.trigger()
             assert error.call_count == 1
             assert path.read_text("utf-8") == self.widget.tikz(standalone=True)
+            with patch.object(tikz, "MAX_COMMANDS", 10):
+                copy.trigger()
+            assert "fewer concepts" in error.call_args.args[2]
 
     def test_hypotheses_are_marked_among_intervals(self):
         self.widget = widget = self.open(paper_table()[:4], attribute_labels="full")

@@ -4,7 +4,6 @@ The neighbours above a concept have the maximal intents that it shares with one 
 those below it the maximal extents that it shares with one more attribute (C. Lindig, 2000).
 """
 
-from functools import partial
 from itertools import chain, islice, zip_longest
 from typing import NamedTuple
 
@@ -71,11 +70,13 @@ def neighbourhood(
         near = lower_neighbours(context, intent, cap)
         return near[supports_of(context, near) >= min_support] if min_support else near
 
-    finders = frequent_below, partial(upper_neighbours, context, cap=cap)
+    def above(intent: np.ndarray) -> np.ndarray:
+        return upper_neighbours(context, intent, cap)
+
     fronts = [[centre], [centre]]
     for step in range(steps):
         found: list[dict[bytes, np.ndarray]] = [{}, {}]
-        for finder, front, new in zip(finders, fronts, found, strict=True):
+        for finder, front, new in zip((frequent_below, above), fronts, found, strict=True):
             for intent in front:
                 report(step / steps)
                 if len(kept) + len(new) <= cap:

@@ -3,7 +3,7 @@
 import numpy as np
 
 _ROW = 6  # neighbours that read well side by side
-_LAYER = 4.2  # the columns that take as much of a window as one layer does
+_LAYER = 5.5  # the columns that take as much of a window as one layer does
 
 
 def fan_layout(edges: np.ndarray, widths: np.ndarray) -> np.ndarray | None:

@@ -28,6 +28,9 @@ class Geometry:
     `units` are the pixels of a column and of a layer. Given ones are kept if the labels fit.
     """
 
+    points: np.ndarray
+    units: np.ndarray
+
     def __init__(self, diagram: Diagram, font: Font, units: Sequence[float] | None = None) -> None:
         self.diagram, self.font = diagram, font
         self.dragged = diagram.dragged.copy()

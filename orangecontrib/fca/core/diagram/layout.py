@@ -1,5 +1,7 @@
 """Where the nodes of a line diagram go: in layers, additively, or whichever reads better."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from ..limits import LimitError, Refusal
@@ -16,12 +18,17 @@ _WEIGHTS = 1, 0.75, 8  # of a crossing, a slope and a grazing node
 
 
 def lay_out(
-    edges: np.ndarray, widths: np.ndarray, kind: str = AUTOMATIC, callback: Callback | None = None
+    edges: np.ndarray,
+    widths: np.ndarray,
+    kind: str = AUTOMATIC,
+    callback: Callback | None = None,
+    is_legible: Callable[[np.ndarray], bool] = lambda _: True,
 ) -> np.ndarray:
     """The whole column and row of each node. `widths` are those of the labels, in columns.
 
     Each edge runs from a node to a later one, which gets a later row. Two nodes of a row are at
-    least two columns apart. The same input gives the same drawing.
+    least two columns apart. The same input gives the same drawing. The automatic choice has fewer
+    faults, unless only the other drawing `is_legible`.
     """
     if kind not in LAYOUTS:
         raise Refusal(f"The layout is 'automatic', 'layers' or 'additive', not {kind!r}.")
@@ -48,7 +55,8 @@ def lay_out(
         additive_layout(edges, widths, stage(callback, 0, 0.6)),
         layered_layout(edges, widths, stage(callback, 0.6, 1)),
     )
-    return min(drawings, key=lambda places: np.dot(faults(places, edges), _WEIGHTS))
+    ranked = sorted(drawings, key=lambda places: np.dot(faults(places, edges), _WEIGHTS))
+    return next(filter(is_legible, ranked), ranked[0])
 
 
 def fits_additive(n_edges: int, n_nodes: int) -> bool:

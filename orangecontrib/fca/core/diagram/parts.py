@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 ABOVE, BELOW = 0, 1  # the sides of a node that its two labels take
+LEGIBLE = 6  # pixels: the least size at which all labels are drawn on screen
 MAX_LEGEND = 20  # classes
 
 

@@ -16,7 +16,7 @@ _RESTARTS = 6
 
 def opposed_ranks(below: np.ndarray, random: np.random.Generator) -> np.ndarray:
     """Two ranks for each node, which both rise downwards. `below` is as `order.ideals` gives it."""
-    best, most = np.empty(0), -1
+    best, most = np.empty((0, 2), np.int64), -1
     for _ in range(_RESTARTS):
         # Opposite dictionary orders of the sets above the nodes are the best pair for a cube.
         keys = below[random.permutation(len(below))]
@@ -26,7 +26,7 @@ def opposed_ranks(below: np.ndarray, random: np.random.Generator) -> np.ndarray:
             draws = random.random((2 * _SWEEPS * len(below), 2))
             _reinsert(orders, ranks, below, draws, temperature)
         before = ranks[:, :, None] < ranks[:, None]
-        if (n_opposed := np.count_nonzero(before[0] != before[1])) > most:
+        if (n_opposed := int((before[0] != before[1]).sum())) > most:
             best, most = ranks.T, n_opposed
     return best
 

@@ -12,7 +12,8 @@ LEAST_DROP = 0.3  # layers between a node and its neighbours
 _SQUARE = np.array([1, 2.5])  # a layer is that many columns high
 _CLEARANCE = 0.7  # columns between an edge and a node that it passes
 _REACH = 12  # columns on either side of its neighbours in which a new node looks for a place
-_WORK = 300_000  # new nodes times edges; beyond, only the nodes are kept apart
+_DEPTHS = 6  # half layers that a new node tries
+_WORK = 50_000  # new nodes times edges; beyond, only the nodes are kept apart
 
 
 def updated_layout(
@@ -31,7 +32,13 @@ def updated_layout(
     _fill_layers(places[:, 1], edges)
     minds_edges, report = is_new.sum() * len(edges) <= _WORK, stage(callback)
     for node in np.flatnonzero(is_new).tolist():
-        places[node, 0] = _best_column(node, places * _SQUARE, edges, widths, minds_edges)
+        options = []
+        for layer in _free_layers(node, places[:, 1], edges)[: _DEPTHS if minds_edges else 1]:
+            places[node, 1] = layer
+            options.append(
+                (*_best_column(node, places * _SQUARE, edges, widths, minds_edges), layer)
+            )
+        places[node] = min(options)[1:]
         report(node / len(places))
     return places
 
@@ -71,10 +78,17 @@ def _fill_layers(layers: np.ndarray, edges: np.ndarray) -> None:
             layers[node] = floors[node] - steps[node] if np.isfinite(floors[node]) else 0
 
 
+def _free_layers(node: int, layers: np.ndarray, edges: np.ndarray) -> np.ndarray:
+    """Its own, and those further down that leave a layer's room to the neighbours below."""
+    floor = layers[edges[edges[:, 0] == node, 1]]
+    room = floor.min() - 1 - layers[node] if len(floor) else 0
+    return layers[node] + np.arange(max(int(2 * room), 0) + 1) / 2
+
+
 def _best_column(
     node: int, points: np.ndarray, edges: np.ndarray, widths: np.ndarray, minds_edges: bool
-) -> float:
-    """Near its neighbours and clear of the rest. Nodes that have no column yet do not count."""
+) -> tuple[float, float]:
+    """The cost and the column of a place near the neighbours and clear of those already placed."""
     is_placed = ~np.isnan(points[:, 0])
     ends = edges[(edges == node).any(axis=1)].ravel()
     neighbours, height = ends[is_placed[ends]], points[node, 1]
@@ -88,7 +102,8 @@ def _best_column(
     rises = np.abs(points[beside, 1] - height) / _SQUARE[1]
     costs = crowding @ np.where(rises < LEAST_DROP, 1000, 30 * (1 - rises))
     costs += 0.15 * np.abs(columns[:, None] - points[neighbours, 0]).sum(axis=1)
-    costs += 0.01 * (columns - middle) ** 2
+    runs, drops = columns[:, None] - points[neighbours, 0], np.abs(height - points[neighbours, 1])
+    costs += 0.01 * (columns - middle) ** 2 + 0.03 * (runs**2 / drops).sum(axis=1)
     if minds_edges:
         others = is_placed.copy()
         others[neighbours] = False
@@ -97,7 +112,7 @@ def _best_column(
         columns, costs = columns[nearest], costs[nearest]
         spots = np.column_stack([columns, np.full(len(columns), height)])
         costs += _clutter(spots, points[neighbours], points[others], drawn)
-    return float(columns[np.argmin(costs)])
+    return float(costs.min()), float(columns[np.argmin(costs)])
 
 
 def _clutter(

@@ -7,9 +7,8 @@ from AnyQt.QtCore import QLineF, QPointF, QRectF, Qt
 from AnyQt.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPalette, QPen
 
 from ...core.diagram.geometry import Geometry, overlapping
-from ...core.diagram.parts import ABOVE, BELOW, Font, Highlight
+from ...core.diagram.parts import ABOVE, BELOW, LEGIBLE, Font, Highlight
 
-LEGIBLE = 6  # pixels: the least size at which all labels are drawn on screen
 _LANDMARK_SIZE, _MAX_LANDMARKS = 10, 80
 _UNLIT = 0.55  # the opacity of what a selection does not light
 _MANY_EDGES = 1_500  # more are drawn without smoothing, which is ten times as fast

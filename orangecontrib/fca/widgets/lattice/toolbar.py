@@ -15,6 +15,7 @@ from AnyQt.QtWidgets import (
     QWidget,
 )
 
+from ...core.limits import Refusal
 from .view import DiagramView
 
 _MAX_COMPLETIONS = 50_000
@@ -61,11 +62,20 @@ class Toolbar(QWidget):
     def set_names(self, names: Sequence[str]) -> None:
         self._names.setStringList(list(dict.fromkeys(names[:_MAX_COMPLETIONS])))
 
+    def _picture(self, standalone: bool) -> str:
+        try:
+            return self._tikz(standalone)
+        except Refusal as refusal:
+            QMessageBox.critical(self, "TikZ", str(refusal))
+            return ""
+
     def copy_tikz(self) -> None:
-        QApplication.clipboard().setText(self._tikz(False))
+        if picture := self._picture(False):
+            QApplication.clipboard().setText(picture)
 
     def save_tikz(self) -> None:
-        document = self._tikz(True).encode()
+        if not (document := self._picture(True).encode()):
+            return
         path, _ = QFileDialog.getSaveFileName(self, "Save as TikZ", "lattice.tex", "LaTeX (*.tex)")
         if not path:
             return

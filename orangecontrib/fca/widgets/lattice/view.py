@@ -10,9 +10,9 @@ from AnyQt.QtWidgets import QApplication, QGraphicsScene, QSizePolicy, QToolTip,
 
 from ...core.diagram.geometry import Geometry
 from ...core.diagram.order import comparable
-from ...core.diagram.parts import Highlight
+from ...core.diagram.parts import LEGIBLE, Highlight
 from .figure import Legend, figure_scene
-from .painter import LEGIBLE, DiagramPainter
+from .painter import DiagramPainter
 
 _LARGEST_FIT, _LARGEST_ZOOM = 1.4, 6.0
 _GRAB = 4  # pixels around a node that count as the node

@@ -289,7 +289,8 @@ class ConceptLattice:
     @cached_property
     def object_names(self) -> list[str]:
         """Those of the rows; names that repeat are numbered."""
-        return numbered(object_names(self._data))
+        names = object_names(self._data)
+        return names if name_column(self._data) is None else numbered(names)
 
     @cached_property
     def intervals(self) -> IntervalWriter:

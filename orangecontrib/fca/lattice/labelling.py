@@ -62,7 +62,8 @@ class Labelling:
         ]
         self._own_objects = lattice.object_labels() if lattice.names_objects else None
         self._first_objects = first_objects(found, _FULL_NAMES, callback)
-        rows = set(map(bytes, np.ascontiguousarray(found.context.rows)))
+        likely = np.isin(found.context.rows[:, 0], found.packed_intents[:, 0], kind="sort")
+        rows = {row.tobytes() for row in found.context.rows[likely]}
         is_row = [intent.tobytes() in rows for intent in found.packed_intents]
         self.introduces = np.array([own.any(axis=1), is_row], bool)
 

@@ -4,7 +4,7 @@ A concept is known again by the names in its intent, or else by those in its ext
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from hashlib import blake2b
 from typing import Any
@@ -28,7 +28,7 @@ class Arrangement:
     places: np.ndarray  # column and layer
     dragged: np.ndarray
     is_fresh: bool = False  # whether it is just as a layout gave it
-    units: Sequence[float] | None = None  # the pixels of a column and of a layer, once drawn
+    units: np.ndarray | None = None  # the pixels of a column and of a layer, once drawn
     before: "Arrangement | None" = field(default=None, repr=False)  # for an edit that is undone
 
     @classmethod
@@ -39,14 +39,16 @@ class Arrangement:
     def from_literal(cls, saved: dict[str, Any]) -> "Arrangement":
         keys, places = np.array(saved["keys"], np.int64), np.array(saved["places"], float)
         dragged = np.isin(np.arange(len(keys)), saved["dragged"])
-        return cls(keys, places, dragged, units=saved["units"])
+        return cls(
+            keys, places, dragged, units=np.array(saved["units"]) if saved["units"] else None
+        )
 
     def to_literal(self) -> dict[str, Any]:
         return {
             "keys": self.keys.tolist(),
             "places": self.places.tolist(),
             "dragged": np.flatnonzero(self.dragged).tolist(),
-            "units": None if self.units is None else list(map(float, self.units)),
+            "units": None if self.units is None else self.units.tolist(),
         }
 
     def carried_to(

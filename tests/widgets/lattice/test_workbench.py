@@ -212,8 +212,9 @@ class TestWorkbench(LatticeTest):
         assert not any(widget.view.drawing.diagram.tags)
 
     def test_tolerant_factors_are_marked_loosely(self):
-        self.send("factors", tolerant_factors({"F1": ["a1"], "F2": ["a0"]}, [1, 1]))
+        self.send("factors", tolerant_factors({"F1": ["a1"], "F2": ["a0"], "F3": ["b"]}, [1] * 3))
         diagram = self.widget.view.drawing.diagram
         assert sorted(filter(None, diagram.tags)) == ["F2", "≈F1"]
         assert diagram.rings == [("factor", False), ("near a factor", True)]
         assert "need not be a concept" in str(self.widget.Information.loose_marks)
+        assert "1 of 3. Tolerant factors show" in str(self.widget.Information.marks_left_out)

@@ -31,7 +31,7 @@ class Geometry:
     points: np.ndarray
     units: np.ndarray
 
-    def __init__(self, diagram: Diagram, font: Font, units: Sequence[float] | None = None) -> None:
+    def __init__(self, diagram: Diagram, font: Font, units: np.ndarray | None = None) -> None:
         self.diagram, self.font = diagram, font
         self.dragged = diagram.dragged.copy()
         above = zip(diagram.tags, diagram.labels[ABOVE], strict=True)
@@ -170,10 +170,10 @@ class Geometry:
         self._stretch(tightest * best)
         return layer
 
-    def _keep(self, wanted: Sequence[float], choices: np.ndarray) -> float:
+    def _keep(self, wanted: np.ndarray, choices: np.ndarray) -> float:
         """Take the wanted units, or the nearest that have room. Return as `_stretch_anew` does."""
         roomy = choices[np.argmin(np.maximum(choices / wanted, 1).prod(axis=1))]
-        self._stretch(np.array(wanted))
+        self._stretch(wanted)
         if len(self.radii) > _LARGE or self._has_clashes():
             self._stretch(np.maximum(roomy, wanted))
         return roomy[1]

@@ -97,6 +97,9 @@ def marks_left_out(found: Found) -> str:
             sentences.append(
                 f"{plural} that are not in the diagram: {n_absent:,} of {len(places):,}."
             )
+    # Of the factors, only tolerant ones come with words.
+    if any(mark.kind == FACTOR and mark.words and mark.concept is None for mark in found.marks):
+        sentences.append("Tolerant factors show best in the lattice of their Reconstruction.")
     return " ".join(sentences)
 
 

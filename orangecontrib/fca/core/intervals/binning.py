@@ -78,10 +78,15 @@ class Binning:
         return tests
 
 
+def _even_ranks(n_rows: int, n_bins: int) -> np.ndarray:
+    # The product passes 2**31, where NumPy 1's default integer ends on Windows.
+    return np.arange(1, n_bins, dtype=np.int64) * n_rows / n_bins
+
+
 def _last_ranks(ranks: np.ndarray, labels: np.ndarray, n_bins: int, n_classes: int) -> np.ndarray:
     """The rank that ends each bin but the last."""
     rows_so_far = np.cumsum(np.bincount(ranks))
-    quantiles = np.searchsorted(rows_so_far, np.arange(1, n_bins) * len(ranks) / n_bins)
+    quantiles = np.searchsorted(rows_so_far, _even_ranks(len(ranks), n_bins))
     # The ends of each class are cuts too, or a rare class could vanish inside a bin.
     lowest, highest = np.full(n_classes, len(rows_so_far)), np.full(n_classes, -1)
     np.minimum.at(lowest, labels, ranks)

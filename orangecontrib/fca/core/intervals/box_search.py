@@ -9,6 +9,7 @@ import numpy as np
 
 from ..jit import kernel
 
+NO_CAP = 2**40
 _EPSILON = 1e-9
 _MAX_MOVES = 60  # a search takes about ten
 
@@ -81,13 +82,15 @@ def improve_box(
     allowed: np.ndarray,
     costs: np.ndarray,
     failures: np.ndarray,
+    max_tests: int = NO_CAP,
 ) -> float:
     """Change the box, one feature at a time, while its score rises; return the score.
 
     The score is (profit inside - costs + prior_profit) / (weight inside + prior_weight). A move
     raises it exactly if it raises the sum of `profit - score * weight` (Dinkelbach's method), so
     the best new test of a feature is a maximum subarray of one histogram. A row outside the box
-    counts only for the single test that it fails, so a move reads few rows in full.
+    counts only for the single test that it fails, so a move reads few rows in full. A box with
+    `max_tests` tests gets no further one.
     """
     count_failures(bins, rows, allowed, costs, failures)
     inside, near = np.empty(len(rows), np.uint32), np.empty(len(rows), np.uint32)
@@ -102,9 +105,10 @@ def improve_box(
             inside[n_inside] = near[n_near] = index
             n_inside += failures[index] == 0
             n_near += failures[index] == 1
-        total_profit, total_weight = prior_profit, prior_weight
+        total_profit, total_weight, n_tests = prior_profit, prior_weight, 0
         for feature in range(len(costs)):
             total_profit -= costs[feature]
+            n_tests += costs[feature] != 0
         for place in range(n_inside):
             total_profit += profit[inside[place]]
             total_weight += weight[inside[place]]
@@ -123,6 +127,8 @@ def improve_box(
 
         best_rise, best_feature, best_cost = _EPSILON * total_weight, -1, 0.0
         for feature in range(len(costs)):
+            if n_tests >= max_tests and not costs[feature]:
+                continue
             column, start, end = bins[feature], starts[feature], starts[feature + 1]
             for place in range(n_inside):
                 histogram[column[inside_rows[place]]] += inside_gain[place]

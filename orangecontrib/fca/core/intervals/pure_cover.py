@@ -9,9 +9,10 @@ from ..jit import kernel
 from ..limits import LimitError
 from ..progress import Callback, stage
 from .binning import Binning
-from .box_search import improve_box
+from .box_search import NO_CAP, improve_box
 from .patterns import Interval, Pattern
 from .rules import Branch, DecisionList, Examples, centre_thresholds, irredundant
+from .shape import ANY_SHAPE, Shape
 
 MAX_HYPOTHESES = 3_000
 _GUIDE_PRIOR = 2.0  # a small prior asks the guiding box to be nearly pure
@@ -19,29 +20,41 @@ _CELLS_PER_CALL = 200_000_000
 
 
 def pure_cover(
-    examples: Examples, *, min_support: float, pruning: float, callback: Callback | None = None
+    examples: Examples,
+    *,
+    min_support: float,
+    pruning: float,
+    shape: Shape = ANY_SHAPE,
+    callback: Callback | None = None,
 ) -> DecisionList:
     """A list of minimal hypotheses that hold no row of another class, the largest first.
 
     The class that needs most hypotheses becomes the default. A hypothesis is left out if the
-    rows that it adds weigh less than `min_support`, or no more than `pruning` / 2 for each test.
+    rows that it adds weigh less than `min_support`, or no more than `pruning` / 2 for each test,
+    or if it does not fit the caps of `shape`.
     """
+    real_weights = examples.weights
+    examples = replace(examples, weights=real_weights * shape.worth(examples)[examples.labels])
     labels, weights = examples.consistent_labels(), examples.weights
     search = _Search(examples, labels, stage(callback, 0, 0.7))
     covers = {label: search.cover(label) for label in np.unique(labels).tolist()}
-    default = max(covers, key=lambda label: (len(covers[label]), weights[labels == label].sum()))
+    first, sizes = shape.first_class, np.bincount(labels, weights)
+    default = max(covers, key=lambda label: (label != first, len(covers[label]), sizes[label]))
     extents = [(label, rows) for label in covers if label != default for rows in covers[label]]
-    extents.sort(key=lambda extent: -weights[extent[1]].sum())
+    extents.sort(key=lambda extent: (extent[0] != first, -weights[extent[1]].sum()))
     report, everyone = stage(callback, 0.7), np.arange(len(labels))
     is_decided = np.zeros(len(labels), bool)
-    branches = []
+    branches: list[Branch] = []
     for done, (label, rows) in enumerate(extents):
         report(done / len(extents))
-        support = weights[rows[~is_decided[rows]]].sum()
+        if len(branches) == shape.max_rules:
+            break
+        added = rows[~is_decided[rows]]
         hypothesis = examples.patterns.intent(rows)
         tests = _needed_tests(hypothesis, examples.patterns.values, labels != label)
         path = centre_thresholds(tests, examples, everyone)
-        if support >= min_support and support > pruning * sum(test.size for (test,) in path) / 2:
+        pays = weights[added].sum() > pruning * sum(test.size for (test,) in path) / 2
+        if pays and real_weights[added].sum() >= min_support and len(path) <= shape.max_tests:
             branches.append(Branch(path, label, hypothesis))
             is_decided[rows] = True
     return DecisionList(branches, int(examples.counts(~is_decided).argmax()))
@@ -87,6 +100,7 @@ class _Search:
         improve_box(
             self.bins, self.binning.starts, self.binning.categorical, rows, profit, weights,
             prior * profit.sum() / weights.sum(), prior, 1e-3, box.allowed, box.costs, failures,
+            NO_CAP,
         )  # fmt: skip
         bins = self.bins[:, own].astype(np.int64)
         is_covered, n_failed = self.is_covered[own], (box.allowed[bins] == 0).sum(axis=0)

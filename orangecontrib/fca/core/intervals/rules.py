@@ -23,8 +23,14 @@ class Branch(NamedTuple):
 
 
 class DecisionList(NamedTuple):
+    """A search that has held rows out adds its `probabilities`, a row for each rule and one for
+    the default, and the `pruning` that it ended with.
+    """
+
     branches: list[Branch]
     default: int
+    probabilities: np.ndarray | None = None
+    pruning: float | None = None
 
 
 @dataclass(frozen=True)
@@ -39,6 +45,18 @@ class Examples:
 
     def counts(self, rows: np.ndarray | slice = slice(None)) -> np.ndarray:
         return np.bincount(self.labels[rows], self.weights[rows], self.n_classes)
+
+    @property
+    def multiplicities(self) -> np.ndarray:
+        """How many observations each row is: its weight if all weights are whole, and else one."""
+        are_counts = np.all(self.weights == np.floor(self.weights)) and self.weights.sum() < 2**53
+        return self.weights if are_counts else np.ones(len(self.weights))
+
+    def subset(self, weights: np.ndarray) -> "Examples":
+        """The rows with new weights, without those that get none."""
+        rows = np.flatnonzero(weights)
+        patterns = IntervalPatterns(self.patterns.values[rows], self.patterns.categorical)
+        return replace(self, patterns=patterns, labels=self.labels[rows], weights=weights[rows])
 
     def substitutes(self, paths: Sequence[Path]) -> dict[int, float]:
         """The median or mode of each tested feature about whose gaps the rows taught nothing."""
@@ -142,8 +160,16 @@ def round_between(low: float, high: float, is_time: bool = False) -> float:
     middle, slack = low / 2 + high / 2, high / 8 - low / 8
     if not math.isfinite(middle) or slack == 0:
         return low
+    if is_time and (high - low) % 86400 == 0:  # dates, at the midnight of any time zone
+        day = low + (high - low) // 86400 // 2 * 86400
+        return day if day < high else low
     candidates = [round(middle / unit) * float(unit) for unit in (86400, 3600, 60) if is_time]
     digits = -math.floor(math.log10(slack))
+    if is_time and low % 1 == high % 1 == 0:
+        candidates.append(float(math.floor(middle)))
+        slack = max(slack, 0.5)
+    elif is_time:
+        digits = min(digits, 6)  # a time is written to the microsecond
     candidates += [round(middle, max(places, -307)) for places in range(digits - 2, digits + 1)]
     close = (number for number in candidates if abs(number - middle) <= slack)
     return next((number + 0.0 for number in close if low <= number < high), low)

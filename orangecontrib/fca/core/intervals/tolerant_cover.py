@@ -1,27 +1,49 @@
 """The default search: a short list of hypotheses that may hold some rows of other classes."""
 
-from dataclasses import replace
+from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
+from ..parallel import map_in_threads
 from ..progress import Callback, stage
 from .binning import Binning
+from .blurring import with_blurred_copies
+from .calibration import probabilities
+from .growing import grow
+from .held_out import STEP, Rung, best_rung, best_step, climb, held_out_weights, tally
 from .list_search import BoxList, ListSearch
+from .refining import best_of, refine, within_cap
 from .rules import Branch, DecisionList, Examples, centre_thresholds, matching
+from .shape import ANY_SHAPE, Shape
 
 # doc/methods.md names the tables that chose these.
-_PRIOR = 20.0  # rows; the m of the m-estimate, which grows with classes beyond _PRIOR_ROWS
-_PRIOR_ROWS = 500
+_PRIOR = 20.0  # rows; the m of the m-estimate
+_BLURRED_PRIOR = 15.0
+_FOLD_PRIORS = (1.0, 2.5, 0.6, 1.4)  # times the prior, so that the folds' lists differ
 _PRICE = 0.5  # errors that a test must save
 _BLURRED_PRICE = 0.4
 _LOWEST_PRICE = 1e-4
-_PASSES = 3
-_LARGE = 6_000  # rows; from here on blurring is too slow, and a held-out part is large enough
-_COPIES = 6_000
-_MOST_COPIED_CELLS = 2_000_000
-_COPY_SHARE = 0.8  # of a row's weight
-_BLUR = 0.4  # of a feature's spread within classes
-_SWAP_CHANCE = 0.2
+_COPIES, _FOLD_COPIES = 15_000, 2_500
+_MEDIUM = 2_000  # rows; from here on two folds hold out enough
+_LARGE = 6_000  # one fold does, and blurring is too slow
+_COARSE_TO_FINE = (16, 4, 1)  # times the price
+
+
+class _Recipe(NamedTuple):
+    prior: float
+    price: float
+    is_blurred: bool = False
+
+
+class _Choice(NamedTuple):
+    """The rows and the price to fit to, lists to start from, and how folds did at that price."""
+
+    search: ListSearch
+    price: float
+    pruning: float
+    lists: list[BoxList]
+    rungs: list[Rung]
 
 
 def tolerant_cover(
@@ -29,163 +51,152 @@ def tolerant_cover(
     *,
     noise: float,
     min_support: float,
-    pruning: float,
+    pruning: float | None,
     seed: int,
+    shape: Shape = ANY_SHAPE,
     callback: Callback | None = None,
 ) -> DecisionList:
     """A list in which at most `noise` of the weight that a rule decides is of other classes.
 
-    `pruning` scales the number of errors that a test must save.
+    `pruning` scales the number of errors that a test must save. If it is None, held-out rows
+    choose it. In a large table they may also raise a given one.
     """
-    report = stage(callback, 0, 0.9)
-    binning, random = Binning(examples, report), np.random.default_rng(seed)
-    search = ListSearch(
-        binning, binning.bins(examples.patterns.values, report), examples.labels, examples.weights,
-        examples.weights, examples.n_classes, noise, min_support,
+    report = stage(callback, 0, 0.75)
+    binning, worth = Binning(examples, report), shape.worth(examples)
+    real = ListSearch(
+        binning, binning.bins(examples.patterns.values, report), examples.labels,
+        examples.weights * worth[examples.labels], examples.weights, worth, noise, min_support,
+        shape,
     )  # fmt: skip
-    if not pruning:
-        found = _fit(search, 1.0, _LOWEST_PRICE, report)
-    elif len(examples.labels) >= _LARGE:
-        found = _fit_large(search, pruning, random, report)
+    if len(examples.labels) >= _LARGE and pruning != 0:
+        choice = _choose_on_one_fold(real, examples, pruning or 1.0, seed, report)
     else:
-        found = _fit_small(search, examples, pruning, random, report)
-    return _finish(found, search, examples, stage(callback, 0.9))
+        choice = _choose_on_folds(real, examples, pruning, seed, report)
+    found = choice.lists[0]
+    if pruning != 0:
+        found = best_of(choice.search, choice.lists, choice.price, stage(callback, 0.75, 0.95))
+    found, branches = _finish(found, real, examples, stage(callback, 0.95))
+    counts = tally(choice.search, found)
+    shares = probabilities(counts, found.labels, choice.rungs, label_leads=not shape.balance)
+    return DecisionList(branches, found.default, shares, choice.pruning)
 
 
-def _fit(
-    search: ListSearch, prior: float, price: float, report: Callback, passes: int = _PASSES
-) -> BoxList:
-    class_size = search.weights.sum() / len(np.unique(search.labels))
-    prior *= max(class_size / _PRIOR_ROWS, 1) ** 0.5
-    found = search.grow(prior, price, stage(report, 0, 0.6))
-    edges = np.linspace(0.6, 1, passes + 1)
-    for start, end in zip(edges[:-1], edges[1:], strict=True):
-        found = search.refine(found, price, stage(report, start, end))
-    return found
+def _choose_on_one_fold(
+    real: ListSearch, examples: Examples, pruning: float, seed: int, report: Callback
+) -> _Choice:
+    """Fit ever finer lists until one clearly fits noise, on which finer ones would take long."""
+
+    def recipe_at(price: float) -> _Recipe:
+        return _Recipe(_PRIOR * (price / _PRICE / pruning) ** 0.75, price)
+
+    weights = held_out_weights(examples, np.random.default_rng(seed))[0]
+    training, held_out = real.subset(examples.weights - weights), real.subset(weights)
+    ladders: list[list[Rung]] = []
+    for done, coarseness in enumerate(_COARSE_TO_FINE):
+        recipe = recipe_at(_PRICE * pruning * coarseness)
+        found = _fit(training, recipe, stage(report, done / 4, (done + 1) / 4))
+        fewest = min((rung.errors for ladder in ladders for rung in ladder), default=np.inf)
+        waiting = stage(report, (done + 1) / 4, (done + 1) / 4)
+        ladders.append(climb(training, held_out, found, recipe.price, True, waiting))
+        if ladders[-1][0].errors > fewest + fewest**0.5:
+            break
+    best = best_rung([rung for ladder in ladders for rung in ladder])
+    nearest = [min(ladder, key=lambda rung: abs(rung.price - best.price)) for ladder in ladders]
+    own = _fit(real, recipe_at(best.price), stage(report, 0.75))
+    lists = [own, *(rung.found for rung in nearest)]
+    return _Choice(real, best.price, best.price / _PRICE, lists, [best])
 
 
-def _fit_small(
-    search: ListSearch,
+def _choose_on_folds(
+    real: ListSearch, examples: Examples, pruning: float | None, seed: int, report: Callback
+) -> _Choice:
+    least, random = 1.0 if pruning is None else pruning, np.random.default_rng(seed)
+    recipe, search, found = _first_fit(real, examples, least, random, stage(report, 0, 0.5))
+
+    def try_fold(job: tuple[int, np.ndarray], checkpoint: Callable[[], None]) -> list[Rung]:
+        fold, held_out = job
+        kept, check = examples.weights - held_out, lambda _: checkpoint()
+        training = real.subset(kept)
+        if recipe.is_blurred:
+            own = np.random.default_rng([seed, fold])
+            training = with_blurred_copies(
+                training, examples.subset(kept), _FOLD_COPIES, own, check
+            )
+        start = _fit(training, recipe._replace(prior=recipe.prior * _FOLD_PRIORS[fold]), check)
+        return climb(training, real.subset(held_out), start, recipe.price, pruning is None, check)
+
+    n_folds = 4 if len(real.labels) < _MEDIUM else 2 if len(real.labels) < _LARGE else 1
+    jobs = list(enumerate(held_out_weights(examples, random)[:n_folds]))
+    ladders = map_in_threads(try_fold, jobs, stage(report, 0.5))
+    step = best_step(ladders)
+    for lower in range(1, step):
+        found = refine(search, found, recipe.price * STEP**lower, stage(report, 1))
+    rungs = [ladder[min(step, len(ladder) - 1)] for ladder in ladders]
+    lists = [found, *(rung.found for rung in rungs)]
+    return _Choice(search, recipe.price * STEP**step, least * STEP**step, lists, rungs)
+
+
+def _first_fit(
+    real: ListSearch,
     examples: Examples,
     pruning: float,
     random: np.random.Generator,
     report: Callback,
-) -> BoxList:
-    """Fit to blurred rows, unless the rows as they are have a much simpler explanation.
+) -> tuple[_Recipe, ListSearch, BoxList]:
+    """Fit to blurred rows, unless the real ones have a much simpler explanation.
 
     Among few rows, many boxes are pure by luck. Blurring prefers those with room around them,
     but it spoils boundaries that really are sharp.
     """
+    recipe = _Recipe(_PRIOR, _PRICE * pruning) if pruning else _Recipe(1.0, _LOWEST_PRICE)
+    if not pruning:
+        return recipe, real, _fit(real, recipe, report)
 
     def pessimistic_errors(found: BoxList, per_test: float) -> float:
-        return search.errors(found) + per_test * sum(box.costs.sum() for box in found.boxes)
+        return real.errors(found) + per_test * found.n_tests
 
-    price = _PRICE * pruning
-    sharp = min(
-        _fit(search, _PRIOR, price, stage(report, 0, 0.15)),
-        _fit(search, 10 * _PRIOR, price, stage(report, 0.15, 0.25)),
-        key=lambda found: pessimistic_errors(found, 1.5),
-    )
-    with_copies = _with_blurred_copies(search, examples, random, stage(report, 0.25))
-    blurred = _fit(with_copies, _PRIOR, _BLURRED_PRICE * pruning, stage(report, 0.25))
-    return sharp if pessimistic_errors(sharp, 1.5) < pessimistic_errors(blurred, 0.5) else blurred
-
-
-def _fit_large(
-    search: ListSearch, pruning: float, random: np.random.Generator, report: Callback
-) -> BoxList:
-    """Raise the price of a test for as long as that does not hurt on a held-out fifth."""
-    is_held_out = random.random(len(search.labels)) < 0.2
-    for label in np.flatnonzero(np.bincount(search.labels) < 50):  # too rare to spare any
-        is_held_out[search.labels == label] = False
-    training, held_out = search.subset(~is_held_out), search.subset(is_held_out)
-    price = _PRICE * pruning
-    found = _fit(training, _PRIOR, price, stage(report, 0, 0.7), passes=1)
-    fewest = held_out.errors(found)
-    while price < len(search.labels) ** 0.5 * search.weights.mean():
-        simpler = training.refine(found, 2 * price, lambda _: report(0.7))
-        errors = held_out.errors(simpler)
-        if errors > fewest + 0.5 * fewest**0.5:  # more than chance explains
-            break
-        found, price, fewest = simpler, 2 * price, min(fewest, errors)
-    found = search.refine(found, price, stage(report, 0.7, 0.85))
-    return search.refine(found, price, stage(report, 0.85))
+    recipes = [recipe, recipe._replace(prior=10 * _PRIOR)]
+    lists = [_fit(real, recipes[i], stage(report, i / 10, (i + 1) / 10)) for i in range(2)]
+    best = int(np.argmin([pessimistic_errors(found, 1.5) for found in lists]))
+    blurring = _Recipe(_BLURRED_PRIOR, _BLURRED_PRICE * pruning, is_blurred=True)
+    with_copies = with_blurred_copies(real, examples, _COPIES, random, stage(report, 0.2))
+    blurred = _fit(with_copies, blurring, stage(report, 0.2))
+    if pessimistic_errors(lists[best], 1.5) < pessimistic_errors(blurred, 0.5):
+        return recipes[best], real, lists[best]
+    return blurring, with_copies, blurred
 
 
-def _with_blurred_copies(
-    search: ListSearch, examples: Examples, random: np.random.Generator, report: Callback
-) -> ListSearch:
-    """Share each row's weight with copies that lie a little to the side."""
-    values, labels = examples.patterns.values, examples.labels
-    n_rows = len(labels)
-    each = int(np.clip(min(_COPIES // n_rows, _MOST_COPIED_CELLS // values.size), 3, 30))
-    source = np.tile(np.arange(n_rows), each)
-    by_class, class_sizes = np.argsort(labels, kind="stable"), np.bincount(labels)
-    class_starts = np.cumsum(class_sizes) - class_sizes
-    classmates = by_class[
-        class_starts[labels[source]] + random.integers(class_sizes[labels[source]])
-    ]
-    copies = np.empty((len(source), values.shape[1]), order="F")
-    for feature, column in enumerate(values.T):
-        report(0)
-        if examples.patterns.categorical[feature]:
-            swaps = random.random(len(source)) < _SWAP_CHANCE
-            copies[:, feature] = column[np.where(swaps, classmates, source)]
-        else:
-            spread = _spread(column, labels)[source]
-            copies[:, feature] = column[source] + _BLUR * spread * random.normal(size=len(source))
-    weights = examples.weights
-    return replace(
-        search,
-        bins=np.hstack([search.bins, search.binning.bins(copies, report)]),
-        labels=np.concatenate([labels, labels[source]]),
-        weights=np.concatenate([weights * (1 - _COPY_SHARE), weights[source] * _COPY_SHARE / each]),
-        support=np.concatenate([weights, np.zeros(len(source))]),
-    )
-
-
-def _spread(column: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    """For each row, a robust deviation within classes: half its own class's, half the pooled."""
-    spread, finite = np.zeros(len(column)), np.abs(column) < 1e300
-    column, labels = column[finite], labels[finite]
-    if not len(column):
-        return spread
-    sizes = np.bincount(labels)
-    middles = np.minimum(np.cumsum(sizes) - sizes + sizes // 2, len(column) - 1)
-    deviations = np.abs(column - column[np.lexsort((column, labels))[middles]][labels])
-    own = np.bincount(labels, deviations) / np.maximum(sizes, 1)
-    # In the dense end of a skewed feature, stay among the nearest two fifths of the rows.
-    ordered, reach = np.sort(column), len(column) // 5
-    low = ordered[np.maximum(np.searchsorted(ordered, column) - reach, 0)]
-    high = ordered[np.minimum(np.searchsorted(ordered, column, "right") + reach, len(column) - 1)]
-    spread[finite] = np.minimum(1.25 * (own[labels] + deviations.mean()) / 2, high - low)
-    return spread
+def _fit(search: ListSearch, recipe: _Recipe, report: Callback) -> BoxList:
+    found = grow(search, recipe.prior, recipe.price, stage(report, 0, 0.6))
+    found = refine(search, found, recipe.price, stage(report, 0.6, 0.9), passes=2)
+    return within_cap(search, found, recipe.price, stage(report, 0.9))
 
 
 def _finish(
     found: BoxList, search: ListSearch, examples: Examples, report: Callback
-) -> DecisionList:
+) -> tuple[BoxList, list[Branch]]:
     """Turn bins into thresholds, keeping the rules that meet the limits on the real rows."""
     values, rows = examples.patterns.values, np.arange(len(examples.labels))
     is_left = np.ones(len(rows), bool)
-    branches = []
+    boxes, branches = [], []
     for done, box in enumerate(found.boxes):
         report(done / len(found.boxes))
         tests = search.binning.tests(box)
         decided = matching(tuple((test,) for test in tests), values, rows)
-        counts = examples.counts(decided)
-        own, support = counts[box.label], counts.sum()
-        if not own or own < counts.max() or support < search.min_support:
+        support = examples.counts(decided)
+        counts = support * search.worth
+        if not counts[box.label] or counts[box.label] < counts.max():
             continue
-        if support - own > search.noise * support:
+        if support.sum() < search.min_support or not search.is_pure_enough(box.label, support):
             continue
         if len(decided) == len(rows):
             break
         hypothesis = examples.patterns.intent(decided[examples.labels[decided] == box.label])
+        boxes.append(box)
         branches.append(Branch(centre_thresholds(tests, examples, rows), box.label, hypothesis))
         is_left[decided] = False
         rows = rows[is_left[rows]]
-    default = int(examples.counts(rows).argmax())
+    default = int((examples.counts(rows) * search.worth).argmax())
     while branches and branches[-1].label == default:
         branches.pop()
-    return DecisionList(branches, default)
+    return BoxList(boxes[: len(branches)], default), branches

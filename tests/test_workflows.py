@@ -45,6 +45,7 @@ def check_interval_hypotheses(canvas):
     assert len(scores) == 3
     assert min(scores.values()) > 0.9
     assert len(canvas.widgets["Tree Viewer"].scene.nodes()) >= 5
+    assert len(canvas.widgets["Rows of the rule"].input.table) == 50
 
 
 def check_lattice(canvas):

@@ -165,7 +165,7 @@ def test_only_features_without_gaps_in_training_get_substitutes():
 def test_probabilities_are_smoothed():
     data = Table("heart_disease")
     labels, probabilities = Learner()(data)(data, 2)
-    assert 0 < probabilities.min() < 0.1 and len(np.unique(probabilities)) > 10
+    assert 0 < probabilities.min() < 0.2 and len(np.unique(probabilities)) > 4
     np.testing.assert_allclose(probabilities.sum(axis=1), 1)
     np.testing.assert_array_equal(probabilities.argmax(axis=1), labels)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from copy import copy
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -9,14 +10,18 @@ from Orange.classification import Learner
 from Orange.data import Domain, Table
 from Orange.preprocess import Preprocess
 
+from ..core.intervals.box_search import NO_CAP
+from ..core.intervals.identifiers import described_in_full, identifiers, without
 from ..core.intervals.paths import paper_tree
 from ..core.intervals.patterns import IntervalPatterns
 from ..core.intervals.pure_cover import pure_cover
-from ..core.intervals.rules import Examples
+from ..core.intervals.rules import DecisionList, Examples
+from ..core.intervals.shape import Shape
 from ..core.intervals.tolerant_cover import tolerant_cover
 from ..core.limits import LimitError, Refusal
 from ..core.progress import Callback, stage
 from .model import IntervalHypothesisTreeModel, dense_columns, row_labels, row_weights
+from .row_numbers import is_numeric_id, looks_like_row_numbers
 
 _MAX_CELLS = 20_000_000
 _MAX_CLASSES = 1_000
@@ -28,6 +33,7 @@ class IntervalHypothesisTreeLearner(Learner):
     After Z. Assaghir, M. Kaytoue, W. Meira Jr. and J. Villerd, "Extracting decision trees from
     interval pattern concept lattices", CLA 2011. Rows with an unknown class or no weight take no
     part. Weights count as numbers of rows; if they average less than 1, they are scaled up.
+    Columns that only name the rows are not tested; the model lists them.
 
     Args:
         search: "cover" finds a few hypotheses that cover the classes. "all" is the paper's method
@@ -36,11 +42,16 @@ class IntervalHypothesisTreeLearner(Learner):
             rule stands for a minimal hypothesis. For "cover" only.
         min_support: the fewest rows that a rule may decide. For "cover" only.
         pruning: how much a test must earn to stay; more gives fewer and shorter rules, and 0 turns
-            pruning off. With "all", any positive value keeps just enough hypotheses to cover.
-        target_class: the name of the class whose rules come first. For "all" only.
+            pruning off. None lets held-out rows choose, and means 1 without noise. With "all",
+            any value but 0 keeps just enough hypotheses to cover.
+        target_class: the name of the class whose rules come first.
         open_bounds: whether bounds at the training minimum or maximum open to infinity. For "all"
             only: "cover" always opens them.
         seed: for the random steps of "cover" with noise.
+        balance: whether every class weighs the same, however few its rows. `noise` is then a
+            share of these weights. For "cover" only.
+        max_rules: the most rules, not counting the default. For "cover" only.
+        max_tests: the most tests in a rule; an interval is one. For "cover" only.
 
     >>> model = IntervalHypothesisTreeLearner(pruning=5)(Table("iris"))
     >>> len(model.rules)
@@ -50,6 +61,10 @@ class IntervalHypothesisTreeLearner(Learner):
     __returns__ = IntervalHypothesisTreeModel
     supports_weights = True
     _callback: Callback | None = None
+    # For learners that were saved without these.
+    balance: bool = False
+    max_rules: int | None = None
+    max_tests: int | None = None
 
     def __init__(
         self,
@@ -57,19 +72,27 @@ class IntervalHypothesisTreeLearner(Learner):
         *,
         noise: float = 0.5,
         min_support: float = 1,
-        pruning: float = 1.0,
+        pruning: float | None = None,
         target_class: str | None = None,
         open_bounds: bool = True,
         seed: int = 0,
         preprocessors: Preprocess | Sequence[Preprocess] | None = None,
+        balance: bool = False,
+        max_rules: int | None = None,
+        max_tests: int | None = None,
     ) -> None:
         super().__init__(preprocessors)
         if search not in ("cover", "all"):
             raise Refusal(f"`search` must be 'cover' or 'all', not {search!r}.")
         if not 0 <= noise < 1:
             raise Refusal("`noise` is a share: it must be at least 0 and less than 1.")
-        if not (0 <= min_support < np.inf and 0 <= pruning < np.inf):
+        if not (0 <= min_support < np.inf and 0 <= (pruning or 0) < np.inf):
             raise Refusal("`min_support` and `pruning` must be finite and not negative.")
+        for name, cap in (("max_rules", max_rules), ("max_tests", max_tests)):
+            if cap is not None and not (isinstance(cap, Integral) and cap >= 1):
+                raise Refusal(f"`{name}` must be None or a whole number from 1.")
+        if search == "all" and (balance or max_rules or max_tests):
+            raise Refusal("`balance`, `max_rules` and `max_tests` need `search='cover'`.")
         self.search = search
         self.noise = noise
         self.min_support = min_support
@@ -77,6 +100,9 @@ class IntervalHypothesisTreeLearner(Learner):
         self.target_class = target_class
         self.open_bounds = open_bounds
         self.seed = seed
+        self.balance = balance
+        self.max_rules = max_rules
+        self.max_tests = max_tests
 
     def incompatibility_reason(self, domain: Domain) -> str | None:
         if len(domain.class_vars) != 1:
@@ -110,34 +136,55 @@ class IntervalHypothesisTreeLearner(Learner):
 
     def fit_storage(self, data: Table) -> IntervalHypothesisTreeModel:
         examples, classes = examples_of(data), data.domain.class_var.values
-        if self.search == "all":
-            if self.target_class not in (None, *classes):
-                raise Refusal(f"The target has no class {self.target_class!r}.")
-            found = paper_tree(
-                examples,
-                first_class=0 if self.target_class is None else classes.index(self.target_class),
-                open_bounds=self.open_bounds,
-                prune=self.pruning > 0,
-                callback=self._callback,
-            )
-        elif self.noise == 0:
-            found = pure_cover(
-                examples,
-                min_support=self.min_support,
-                pruning=self.pruning,
-                callback=self._callback,
-            )
-        else:
-            found = tolerant_cover(
-                examples,
-                noise=self.noise,
-                min_support=self.min_support,
-                pruning=self.pruning,
-                seed=self.seed,
-                callback=self._callback,
-            )
+        if self.target_class not in (None, *classes):
+            raise Refusal(f"The target has no class {self.target_class!r}.")
+        first_class = None if self.target_class is None else classes.index(self.target_class)
+        features, columns = data.domain.attributes, examples.patterns.values.T
+        numeric_ids = np.flatnonzero(list(map(is_numeric_id, features, columns))).tolist()
+        left_out = sorted(identifiers(examples) + numeric_ids)
+        searched = without(examples, left_out)
+        found = self._search(searched, first_class)
+        if left_out:
+            found = described_in_full(found, searched, examples)
         substitutes = examples.substitutes([branch.path for branch in found.branches])
-        return IntervalHypothesisTreeModel(data, found, substitutes)
+        model = IntervalHypothesisTreeModel(data, found, substitutes)
+        model.identifiers = tuple(features[index].name for index in left_out)
+        tested = {t.feature for branch in found.branches for clause in branch.path for t in clause}
+        model.row_numbers = tuple(
+            features[index].name
+            for index in sorted(tested)
+            if looks_like_row_numbers(features[index], columns[index])
+        )
+        return model
+
+    def _search(self, examples: Examples, first_class: int | None) -> DecisionList:
+        if self.search == "all":
+            return paper_tree(
+                examples,
+                first_class=first_class or 0,
+                open_bounds=self.open_bounds,
+                prune=self.pruning != 0,
+                callback=self._callback,
+            )
+        caps = (int(min(cap or NO_CAP, NO_CAP)) for cap in (self.max_rules, self.max_tests))
+        shape = Shape(first_class, bool(self.balance), *caps)
+        if self.noise == 0:
+            return pure_cover(
+                examples,
+                min_support=self.min_support,
+                pruning=1.0 if self.pruning is None else self.pruning,
+                shape=shape,
+                callback=self._callback,
+            )
+        return tolerant_cover(
+            examples,
+            noise=self.noise,
+            min_support=self.min_support,
+            pruning=self.pruning,
+            seed=self.seed,
+            shape=shape,
+            callback=self._callback,
+        )
 
 
 def examples_of(data: Table) -> Examples:

@@ -1,5 +1,6 @@
 """A fitted chain of interval rules: its predictions, its text and its tree."""
 
+from copy import copy
 from functools import cached_property
 from typing import Any
 
@@ -12,9 +13,11 @@ from ..core.intervals.patterns import Interval
 from ..core.intervals.rules import DecisionList, Path, first_match
 from ..core.limits import Refusal
 from ..core.progress import no_progress
-from ..tables.text import value_text
+from ..tables.text import listing, value_text
+from .deciding import DecidingRule, with_rule_column
 from .rule import Rule
-from .table import rule_table
+from .sql import case_sql
+from .table import list_table, rule_table
 from .text import clause_text
 from .tree import build_tree
 
@@ -30,7 +33,16 @@ class IntervalHypothesisTreeModel(TreeModel):
 
     Attributes:
         class_counts: the training weight of each class under each rule, and lastly the default.
+        pruning: what the search with noise ended with, and None after the other searches.
+        identifiers: the names of the features that were not tested, as they only name the rows.
+        row_numbers: the names of tested features that look as if they only number the rows.
     """
+
+    # For models that were saved without these.
+    pruning: float | None = None
+    identifiers: tuple[str, ...] = ()
+    row_numbers: tuple[str, ...] = ()
+    _probabilities: np.ndarray | None = None
 
     def __init__(self, data: Table, found: DecisionList, substitutes: dict[int, float]) -> None:
         # TreeModel's own constructor compiles nodes that test one feature each.
@@ -43,6 +55,7 @@ class IntervalHypothesisTreeModel(TreeModel):
         self._boxes = [list(map(_plain, branch.hypothesis)) for branch in found.branches]
         self._labels = np.array([branch.label for branch in found.branches] + [found.default])
         self._substitutes = substitutes
+        self._probabilities, self.pruning = found.probabilities, found.pruning
         self.class_counts = self._count(self._deciding(data.X), data)
 
     @cached_property
@@ -69,6 +82,21 @@ class IntervalHypothesisTreeModel(TreeModel):
         return self.domain.class_var.values[self._labels[-1]]
 
     @property
+    def predictions(self) -> list[str]:
+        """The class of each rule, and lastly the default's."""
+        return [self.domain.class_var.values[label] for label in self._labels]
+
+    @property
+    def probabilities(self) -> np.ndarray:
+        """The probability of each class under each rule, and lastly under the default."""
+        if self._probabilities is not None:
+            return self._probabilities.copy()
+        counts = self._with_idle_rules(self.class_counts)
+        is_seen = self.class_counts.any(axis=0)
+        counts += _PSEUDO_ROWS * is_seen / is_seen.sum()
+        return counts / counts.sum(axis=1, keepdims=True)
+
+    @property
     def substitutes(self) -> dict[str, str]:
         """For each tested feature that had no gaps in training, its median or mode in words."""
         features = self.domain.attributes
@@ -81,16 +109,54 @@ class IntervalHypothesisTreeModel(TreeModel):
         """For each row, the index in `rules` of its rule, or `len(rules)` for the default."""
         return self._deciding(self.data_to_model_domain(data).X)
 
+    def with_rules(self, data: Table) -> Table:
+        """`data` with a meta column, Rule, that names the rule which decides each row."""
+        bare = copy(self)
+        bare.instances = bare.original_data = None  # the column should not carry the rows
+        conditions = [*(" and ".join(rule.conditions) for rule in self.rules), "otherwise"]
+        pairs = enumerate(zip(conditions, self.predictions, strict=True), 1)
+        names = [f"{number}: {text} → {label}" for number, (text, label) in pairs]
+        transform = DecidingRule(self.domain.attributes, bare._deciding, str(self))
+        return with_rule_column(data, transform, names)
+
+    def rules_table(self) -> Table:
+        """The whole model: a row for each rule, numbered, and a last one for the default."""
+        return list_table(
+            self.rules, self.domain.class_var, self._labels, self.class_counts, self.probabilities
+        )
+
+    def to_text(self) -> str:
+        """The whole model in words, numbered as `with_rules` numbers it."""
+        lines = [f"{number}. {rule}" for number, rule in enumerate(self.rules, 1)]
+        lines.append(
+            f"{len(lines) + 1}. otherwise {self.default_class}"
+            if lines
+            else f"No rules: every row is given {self.default_class}"
+        )
+        return self._annotated(lines)
+
+    def to_sql(self) -> str:
+        """An SQL expression for the predicted class, over columns named like the features.
+
+        Categories are text, dates and times are ISO 8601, and a missing value is NULL.
+        """
+        features = self.domain.attributes
+        tested = {test.feature for path in self._tests for clause in path for test in clause}
+        given = self.original_domain
+        if derived := [features[i].name for i in sorted(tested) if features[i] not in given]:
+            raise Refusal(
+                f"The rules test columns that a preprocessor made: {listing(derived)}. "
+                "For SQL, fit without the preprocessor, or to data that it has already changed."
+            )
+        return case_sql(self._tests, self.predictions, features, self._substitutes)
+
     def hypotheses_table(self) -> Table:
         """A row for each rule: its text, class, support and purity, and its hypothesis."""
         return rule_table(self.rules, self.domain)
 
     def predict(self, X: Any) -> tuple[np.ndarray, np.ndarray]:
-        counts = self._with_idle_rules(self.class_counts)
-        is_seen = self.class_counts.any(axis=0)
-        counts += _PSEUDO_ROWS * is_seen / is_seen.sum()
         deciding = self._deciding(X)
-        return self._labels[deciding], (counts / counts.sum(axis=1, keepdims=True))[deciding]
+        return self._labels[deciding], self.probabilities[deciding]
 
     def data_to_model_domain(self, data: Table, progress_callback: Any = no_progress) -> Table:
         # Orange skips the conversion of an equal domain, whose categories may be in another order.
@@ -131,6 +197,10 @@ class IntervalHypothesisTreeModel(TreeModel):
     def __str__(self) -> str:
         lines = [("else " if index else "") + str(rule) for index, rule in enumerate(self.rules)]
         lines.append(f"{'else' if lines else 'always'} {self.default_class}")
+        return self._annotated(lines)
+
+    def _annotated(self, lines: list[str]) -> str:
+        """A line for each rule and the default, with its right rows, and then the substitutes."""
         lines = [
             f"{line}  [{counts[label]:.10g} of {counts.sum():.10g}]"
             for line, label, counts in zip(lines, self._labels, self.class_counts, strict=True)

@@ -4,7 +4,14 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from Orange.data import ContinuousVariable, Domain, StringVariable, Table, TimeVariable
+from Orange.data import (
+    ContinuousVariable,
+    DiscreteVariable,
+    Domain,
+    StringVariable,
+    Table,
+    TimeVariable,
+)
 from Orange.data.util import get_unique_names_duplicates
 
 from .rule import Rule
@@ -37,6 +44,30 @@ def rule_table(rules: Sequence[Rule], domain: Domain) -> Table:
     )
     table = _table_of(columns)
     table.name = "hypotheses"
+    return table
+
+
+def list_table(
+    rules: Sequence[Rule],
+    class_var: DiscreteVariable,
+    labels: np.ndarray,
+    counts: np.ndarray,
+    probabilities: np.ndarray,
+) -> Table:
+    """The arrays have a last row for the default."""
+    own, support = (np.arange(len(labels)), labels), counts.sum(axis=1)
+    conditions = [" and ".join(rule.conditions) for rule in rules]
+    table = _table_of(
+        [
+            (ContinuousVariable("Number", 0), np.arange(1, len(labels) + 1)),
+            (StringVariable("If"), [*conditions, "otherwise"]),
+            (ContinuousVariable("Support"), support),
+            (ContinuousVariable("Purity", 3), counts[own] / np.where(support, support, np.nan)),
+            (ContinuousVariable("Probability", 3), probabilities[own]),
+            (class_var, labels),
+        ]
+    )
+    table.name = "rules"
     return table
 
 

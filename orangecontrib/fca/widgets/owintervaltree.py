@@ -1,8 +1,7 @@
 """Interval Hypothesis Tree: a classifier of rules that stand for boxes around rows."""
 
 from functools import partial
-from textwrap import shorten
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from AnyQt.QtCore import QSize, Qt
@@ -10,32 +9,25 @@ from AnyQt.QtWidgets import QComboBox, QFormLayout, QSplitter
 from Orange.data import Table
 from Orange.widgets import gui
 from Orange.widgets.settings import Setting
+from Orange.widgets.utils.annotated_data import ANNOTATED_DATA_SIGNAL_NAME, create_annotated_table
 from Orange.widgets.utils.owlearnerwidget import OWBaseLearner
+from Orange.widgets.utils.sql import check_sql_input
 from Orange.widgets.utils.widgetpreview import WidgetPreview
-from Orange.widgets.widget import Msg, Output
+from Orange.widgets.widget import Input, Msg, Output
 
-from ..core.progress import Callback
 from ..hypotheses.learner import IntervalHypothesisTreeLearner
 from ..hypotheses.model import IntervalHypothesisTreeModel
+from ..tables.text import listing
 from .common.background import BackgroundMixin
 from .common.controls import add_choice
-from .common.records import Column, RecordsView
+from .common.records import RecordsView
 from .common.report import report_items, report_records
 from .common.text import plain_label
+from .hypotheses.list_fit import Fit, explain_new, fit, rows_of, rule_columns, summary
+from .hypotheses.list_tabs import ListTabs
 from .hypotheses.view import HypothesisView
 
 SEARCHES = {"cover": "Cover each class", "all": "All hypotheses (small data)"}
-
-
-class _Fit(NamedTuple):
-    model: IntervalHypothesisTreeModel
-    rows: Table  # in the model's features
-    hypotheses: Table
-
-
-def _fit(learner: IntervalHypothesisTreeLearner, data: Table, callback: Callback) -> _Fit:
-    model = learner(data, callback)
-    return _Fit(model, model.data_to_model_domain(data), model.hypotheses_table())
 
 
 class OWIntervalTree(BackgroundMixin, OWBaseLearner):
@@ -47,23 +39,45 @@ class OWIntervalTree(BackgroundMixin, OWBaseLearner):
 
     LEARNER = IntervalHypothesisTreeLearner
 
+    class Inputs(OWBaseLearner.Inputs):
+        new_data = Input("New Data", Table, explicit=True)
+
     class Outputs(OWBaseLearner.Outputs):
-        hypotheses = Output("Hypotheses", Table)
+        hypotheses = Output("Hypotheses", Table, default=True)
+        rules = Output("Rules", Table)
+        selected_data = Output("Selected Data", Table)
+        annotated_data = Output(ANNOTATED_DATA_SIGNAL_NAME, Table)
+        new_data = Output("New Data", Table)
 
     class Error(OWBaseLearner.Error):
         failed = Msg("{}")
 
+    class Warning(OWBaseLearner.Warning):
+        no_rules = Msg(
+            "No rule was found: every row is given {}.\n"
+            "The features may say little about the class. Try less pruning, or balance the classes."
+        )
+        row_numbers = Msg("Rules test what looks like row numbers: {}. If so, make it a meta.")
+        new_data = Msg("New Data: {}")
+
     class Information(OWBaseLearner.Information):
         unused_rows = Msg("Rows left out for an unknown class or no weight: {:,}.")
+        identifiers = Msg("Left out, as they only name the rows: {}.")
 
-    settings_version = 1
+    settings_version = 2
     search = Setting("cover")
     noise_percent = Setting(50)
     min_support = Setting(1)
+    auto_pruning = Setting(True)
     pruning = Setting(1.0)
-    target_class = Setting("", schema_only=True)
+    balance = Setting(False)
+    max_rules = Setting(0)
+    max_tests = Setting(0)
+    first_class = Setting("", schema_only=True)  # of the cover
+    target_class = Setting("", schema_only=True)  # the first class of all hypotheses
     open_bounds = Setting(True)
-    selected_rule = Setting(0, schema_only=True)
+    selected_rules = Setting([0], schema_only=True)
+    selected_rule = Setting(0, schema_only=True)  # the one that is drawn
 
     want_main_area = True
     resizing_enabled = True
@@ -75,7 +89,9 @@ class OWIntervalTree(BackgroundMixin, OWBaseLearner):
     def __init__(self) -> None:
         OWBaseLearner.__init__(self)
         BackgroundMixin.__init__(self)
-        self._fitted: _Fit | None = None
+        self.new_data: Table | None = None
+        self._fitted: Fit | None = None
+        self._has_new_data_changed = False
         self._is_removed = False
 
     def sizeHint(self) -> QSize:
@@ -87,8 +103,9 @@ class OWIntervalTree(BackgroundMixin, OWBaseLearner):
         self._form = form = QFormLayout(fieldGrowthPolicy=QFormLayout.AllNonFixedFieldsGrow)
         box.layout().addLayout(form)
         spin = partial(
-            gui.spin, None, self, callback=self.settings_changed, alignment=Qt.AlignRight
+            gui.spin, None, self, callback=self._on_search_changed, alignment=Qt.AlignRight
         )
+        check = partial(gui.checkBox, None, self, callback=self._on_search_changed)
         form.addRow("Noise allowed:", spin(
             "noise_percent", 0, 50, 5, suffix=" %",
             tooltip="The largest share of other classes among a rule's rows.\n"
@@ -97,77 +114,123 @@ class OWIntervalTree(BackgroundMixin, OWBaseLearner):
         form.addRow("Minimum support:", spin(
             "min_support", 1, 1_000_000, tooltip="The fewest rows that a rule may decide."
         ))  # fmt: skip
+        form.addRow(check(
+            "auto_pruning", "Choose pruning on held-out rows",
+            tooltip="Prune as far as helps on rows that the search did not see.",
+        ))  # fmt: skip
         form.addRow("Pruning:", spin(
             "pruning", 0, 100, 0.5, spinType=float, decimals=1, specialValueText="off",
             tooltip="More gives fewer and shorter rules.\n"
             "Of all hypotheses, pruning keeps just enough to cover the classes.",
         ))  # fmt: skip
+        form.addRow("Most rules:", spin("max_rules", 0, 9999, specialValueText="any"))
+        form.addRow("Most tests in a rule:", spin("max_tests", 0, 99, specialValueText="any"))
         self.class_combo = QComboBox(
             minimumContentsLength=8,
             sizeAdjustPolicy=QComboBox.AdjustToMinimumContentsLengthWithIcon,
+            toolTip="Its rules come first, so each says on its own what marks the class.",
         )
         self.class_combo.activated.connect(self._on_class_chosen)
         form.addRow("First class:", self.class_combo)
-        gui.checkBox(
-            box, self, "open_bounds", "Open the outer bounds", callback=self.settings_changed,
+        form.addRow(check(
+            "balance", "Balance the classes",
+            tooltip="A rare class weighs as much as a common one.\n"
+            "More of its rows are found, and there are more false alarms.",
+        ))  # fmt: skip
+        form.addRow(check(
+            "open_bounds", "Open the outer bounds",
             tooltip="Leave out a bound that is the smallest or largest value in the data.",
-        )  # fmt: skip
+        ))  # fmt: skip
         self.summary = plain_label(gui.vBox(self.controlArea, "Model"))
         gui.rubber(self.controlArea)
 
         self.rules_view, self.view = RecordsView(), HypothesisView()
-        self.rules_view.setSelectionMode(RecordsView.SingleSelection)
-        self.rules_view.selection_changed.connect(self._on_rule_selected)
+        self.rules_view.selection_changed.connect(self._on_rules_selected)
+        self.tabs = ListTabs(self.view)
         splitter = QSplitter(Qt.Vertical, childrenCollapsible=False)
         splitter.addWidget(self.rules_view)
-        splitter.addWidget(self.view)
-        splitter.setSizes([220, 340])
+        splitter.addWidget(self.tabs)
+        splitter.setSizes([190, 370])
         self.mainArea.layout().addWidget(splitter)
-        self._enable_controls()
+        self._update_controls()
         self.summary.setText("No model.")
 
-    def _enable_controls(self) -> None:
+    @property
+    def _chooses_pruning(self) -> bool:
+        return self.auto_pruning and self.search == "cover" and self.noise_percent > 0
+
+    @property
+    def _class_setting(self) -> str:
+        return "first_class" if self.search == "cover" else "target_class"
+
+    def _update_controls(self) -> None:
         covers, controls = self.search == "cover", self.controls
-        controls.open_bounds.setEnabled(not covers)
-        for control in (controls.noise_percent, controls.min_support, self.class_combo):
-            is_used = covers != (control is self.class_combo)
-            control.setEnabled(is_used)
-            self._form.labelForField(control).setEnabled(is_used)
+        of_cover = ("noise_percent", "min_support", "max_rules", "max_tests", "balance")
+        enabled = dict.fromkeys(of_cover, covers) | {
+            "auto_pruning": covers and self.noise_percent > 0,
+            "pruning": not self._chooses_pruning,
+            "open_bounds": not covers,
+        }
+        for name, is_used in enabled.items():
+            control = getattr(controls, name)
+            for part in filter(None, (control, self._form.labelForField(control))):
+                part.setEnabled(is_used)
+        self.class_combo.clear()
+        self.class_combo.addItems(["(any)", *self._classes()])
+        if (first := self._first_class()) in self._classes():
+            self.class_combo.setCurrentIndex(self._classes().index(first) + 1)
+
+    def _classes(self) -> tuple[str, ...]:
+        return getattr(None if self.data is None else self.data.domain.class_var, "values", ())
+
+    def _first_class(self) -> str | None:
+        name = getattr(self, self._class_setting)
+        return name or None if self.data is None or name in self._classes() else None
 
     def _on_search_changed(self) -> None:
-        self._enable_controls()
+        self._update_controls()
         self.settings_changed()
 
     def _on_class_chosen(self, index: int) -> None:
-        self.target_class = self.class_combo.itemText(index)
+        setattr(self, self._class_setting, self._classes()[index - 1] if index else "")
         self.settings_changed()
 
-    def _on_rule_selected(self) -> None:
-        self.selected_rule = next(iter(self.rules_view.selected()), self.selected_rule)
+    def _on_rules_selected(self) -> None:
+        selected = self.rules_view.selected()
+        added = [rule for rule in selected if rule not in self.selected_rules]
+        if added or self.selected_rule not in selected:
+            self.selected_rule = next(iter(added or selected), self.selected_rule)
+        self.selected_rules = selected
         self._draw_rule()
+        self._send_selection()
+
+    @Inputs.new_data
+    @check_sql_input
+    def set_new_data(self, data: Table | None) -> None:
+        self.new_data, self._has_new_data_changed = data, True
 
     def handleNewSignals(self) -> None:
-        class_var = None if self.data is None else self.data.domain.class_var
-        self.class_combo.clear()
-        self.class_combo.addItems(getattr(class_var, "values", ()))
-        self.class_combo.setCurrentText(self.target_class)
+        self._update_controls()
         if self.learner is not None and self.learner.target_class != self._first_class():
             self.learner = self.model = None
         super().handleNewSignals()
-
-    def _first_class(self) -> str | None:
-        is_usable = self.data is None or self.class_combo.findText(self.target_class) >= 0
-        return self.target_class or None if self.search == "all" and is_usable else None
+        if self._has_new_data_changed and self._fitted is not None:
+            self.run_job(partial(explain_new, self._fitted, self.new_data))
+        self._has_new_data_changed = False
 
     def create_learner(self) -> IntervalHypothesisTreeLearner:
+        covers = self.search == "cover"
         return IntervalHypothesisTreeLearner(
             self.search,
             noise=self.noise_percent / 100,
             min_support=self.min_support,
-            pruning=self.pruning,
+            pruning=None if self._chooses_pruning else self.pruning,
             target_class=self._first_class(),
             open_bounds=self.open_bounds,
             preprocessors=self.preprocessors,
+            balance=covers and self.balance,
+            max_rules=self.max_rules if covers and self.max_rules else None,
+            max_tests=self.max_tests if covers and self.max_tests else None,
         )
 
     def update_model(self) -> None:
@@ -183,33 +246,65 @@ class OWIntervalTree(BackgroundMixin, OWBaseLearner):
         if self.data.has_weights():
             is_unused |= self.data.W.ravel() == 0
         self.Information.unused_rows(int(is_unused.sum()), shown=is_unused.any())
-        self.run_job(partial(_fit, self.learner, self.data))
+        self.run_job(partial(fit, self.learner, self.data, self.new_data))
 
-    def on_done(self, fitted: _Fit) -> None:
+    def on_done(self, fitted: Fit) -> None:
+        if fitted.model is self.model:  # only the new rows have changed
+            self._fitted = fitted
+            self._send_new_data()
+            return
         fitted.model.name = self.effective_learner_name()
         self._show(fitted)
         self._send_model()
 
     def on_failed(self) -> None:
+        self._show(None)
         self._send_model()
 
     def _send_model(self) -> None:
         super()._send_model()
         self.Outputs.hypotheses.send(self._fitted.hypotheses if self._fitted else None)
+        self.Outputs.rules.send(self._fitted.model.rules_table() if self._fitted else None)
+        self._send_selection()
+        self._send_new_data()
 
-    def _show(self, fitted: _Fit | None) -> None:
-        self._fitted, self.model = fitted, fitted.model if fitted else None
-        if fitted is None:
+    def _send_selection(self) -> None:
+        selected = annotated = None
+        if self._fitted is not None:
+            rows = rows_of(self._fitted, self.selected_rules)
+            selected = self._fitted.explained[rows] if len(rows) else None
+            annotated = create_annotated_table(self._fitted.explained, rows)
+        self.Outputs.selected_data.send(selected)
+        self.Outputs.annotated_data.send(annotated)
+
+    def _send_new_data(self) -> None:
+        refusal = self._fitted.new_refusal if self._fitted else ""
+        self.Warning.new_data(refusal, shown=bool(refusal))
+        self.Outputs.new_data.send(self._fitted.new_explained if self._fitted else None)
+
+    def _show(self, fitted: Fit | None) -> None:
+        model = fitted.model if fitted else None
+        self._fitted, self.model = fitted, model
+        self.tabs.show_model(model)
+        self._show_messages(model)
+        if model is None:
             self.rules_view.set_columns()
             self.summary.setText("No model.")
         else:
-            self.rules_view.set_columns(_columns(fitted.model))
-            lines = [f"{name}: {value}" for name, value in _summary(fitted.model)]
-            self.summary.setText("\n".join(shorten(line, 160, placeholder=" …") for line in lines))
-            if self.selected_rule > len(fitted.model.rules):
-                self.selected_rule = 0
-            self.rules_view.select([self.selected_rule])
+            self.rules_view.set_columns(rule_columns(model))
+            self.summary.setText("\n".join(f"{name}: {value}" for name, value in summary(model)))
+            if max([self.selected_rule, *self.selected_rules]) > len(model.rules):
+                self.selected_rule, self.selected_rules = 0, [0]
+            self.rules_view.select(self.selected_rules)
         self._draw_rule()
+
+    def _show_messages(self, model: IntervalHypothesisTreeModel | None) -> None:
+        for message, names in (
+            (self.Warning.no_rules, [model.default_class] if model and not model.rules else ()),
+            (self.Warning.row_numbers, model.row_numbers if model else ()),
+            (self.Information.identifiers, model.identifiers if model else ()),
+        ):
+            message(listing(names), shown=bool(names))
 
     def _draw_rule(self) -> None:
         if self._fitted is None:
@@ -219,18 +314,28 @@ class OWIntervalTree(BackgroundMixin, OWBaseLearner):
             self.view.show_rule(self._fitted.rows, rules[self.selected_rule])
 
     def get_learner_parameters(self) -> list[tuple[str, Any]]:
-        items = [("Search", SEARCHES[self.search]), ("Pruning", self.pruning or "off")]
-        if self.search == "cover":
-            noise = f"{self.noise_percent} %"
-            return [*items, ("Noise allowed", noise), ("Minimum support", self.min_support)]
-        bounds = "open" if self.open_bounds else "closed"
-        return [*items, ("First class", self.class_combo.currentText()), ("Outer bounds", bounds)]
+        pruning = "chosen on held-out rows" if self._chooses_pruning else self.pruning or "off"
+        items = [("Search", SEARCHES[self.search]), ("Pruning", pruning)]
+        items.append(("First class", self._first_class() or "any"))
+        if self.search == "all":
+            return [*items, ("Outer bounds", "open" if self.open_bounds else "closed")]
+        return [
+            *items,
+            ("Noise allowed", f"{self.noise_percent} %"),
+            ("Minimum support", self.min_support),
+            ("Most rules", self.max_rules or "any"),
+            ("Most tests in a rule", self.max_tests or "any"),
+            ("Classes", "balanced" if self.balance else "as in the data"),
+        ]
 
     def send_report(self) -> None:
         items = [("Name", self.effective_learner_name()), *self.get_learner_parameters()]
         report_items(self, "Settings", items)
         if self.model is not None:
-            report_items(self, "Model", _summary(self.model))
+            filled = [f"{name} = {value}" for name, value in self.model.substitutes.items()]
+            notes = {"Where missing, take": filled, "Left out": self.model.identifiers}
+            items = [(title, ", ".join(names)) for title, names in notes.items() if names]
+            report_items(self, "Model", summary(self.model) + items)
             report_records(self, "Rules", self.rules_view)
             if self.selected_rule < len(self.model.rules):
                 self.report_plot(f"Hypothesis of rule {self.selected_rule + 1}", self.view.figure)
@@ -239,28 +344,13 @@ class OWIntervalTree(BackgroundMixin, OWBaseLearner):
         self._is_removed = True
         super().onDeleteWidget()
 
-
-def _columns(model: IntervalHypothesisTreeModel) -> list[Column]:
-    counts, class_var = model.class_counts, model.domain.class_var
-    classes = [*(rule.prediction for rule in model.rules), model.default_class]
-    conditions = [" and ".join(rule.conditions) for rule in model.rules]
-    support = counts.sum(axis=1)
-    own = counts[np.arange(len(counts)), [class_var.values.index(name) for name in classes]]
-    return [
-        Column("#", np.arange(1, len(counts) + 1)),
-        Column("If", [*conditions, "otherwise"], stretch=True),
-        Column("Then", classes),
-        Column("Support", support, "{:,.7g}"),
-        Column("Purity", own / np.where(support, support, np.nan), "{:.1%}"),
-        Column("Classes", counts, class_var=class_var),
-    ]
-
-
-def _summary(model: IntervalHypothesisTreeModel) -> list[tuple[str, Any]]:
-    tests = [test for rule in model.rules for clause in rule.path for test in clause]
-    items: list[tuple[str, Any]] = [("Rules", len(model.rules)), ("Tests", len(tests))]
-    filled = [f"{name} = {value}" for name, value in model.substitutes.items()]
-    return [*items, ("Where missing, take", ", ".join(filled))] if filled else items
+    @classmethod
+    def migrate_settings(cls, settings: dict[str, Any], version: int | None) -> None:
+        # Orange also passes the defaults that it keeps for new widgets, which hold no selection.
+        are_defaults = "savedWidgetGeometry" in settings and "selected_rule" not in settings
+        if (version or 0) < 2 and not are_defaults:
+            settings.setdefault("auto_pruning", False)
+            settings.setdefault("selected_rules", [settings.get("selected_rule", 0)])
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 import numpy as np
-from AnyQt.QtWidgets import QGraphicsRectItem
-from Orange.data import ContinuousVariable, Table
+from AnyQt.QtWidgets import QApplication, QGraphicsRectItem
+from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Table
 from Orange.preprocess import Discretize
 from Orange.widgets.tests.utils import simulate
 from Orange.widgets.visualize.owpythagorastree import OWPythagorasTree
@@ -48,8 +48,92 @@ class TestIntervalTree(Driver):
         self.assertLess(min(rule.purity for rule in self.model().rules), 1)
         self.widget.controls.noise_percent.setValue(0)
         self.widget.controls.min_support.setValue(10)
+        self.assertTrue(self.widget.controls.pruning.isEnabled())
         self.assertEqual({rule.purity for rule in self.model().rules}, {1})
         self.assertGreaterEqual(min(rule.support for rule in self.model().rules), 10)
+
+    def test_limits_reach_the_model(self):
+        controls = self.widget.controls
+        self.send_data(self.widget, Table("zoo"))
+        simulate.combobox_activate_item(self.widget.class_combo, "fish")
+        controls.max_rules.setValue(2)
+        controls.max_tests.setValue(1)
+        controls.balance.click()
+        controls.auto_pruning.click()
+        controls.pruning.setValue(2)
+        model = self.model()
+        self.assertEqual([len(rule.path) for rule in model.rules], [1, 1])
+        self.assertEqual((model.rules[0].prediction, model.pruning), ("fish", 2))
+        self.assertTrue(self.get_output(self.widget.Outputs.learner).balance)
+
+    def test_a_released_workflow_keeps_its_pruning_and_has_no_first_class(self):
+        saved = {"pruning": 1.0, "target_class": "Iris-virginica", "selected_rule": 1}
+        widget = self.create_widget(OWIntervalTree, stored_settings=saved | {"__version__": 1})
+        self.send_data(widget, self.iris)
+        self.model(widget)
+        learner = self.get_output(widget.Outputs.learner, widget)
+        self.assertEqual((learner.pruning, learner.target_class), (1, None))
+        self.assertEqual(widget.rules_view.selected(), [1])
+        defaults = {"pruning": 1.0, "savedWidgetGeometry": None}
+        OWIntervalTree.migrate_settings(defaults, 1)
+        self.assertNotIn("auto_pruning", defaults)
+
+    def test_selected_rules_send_their_rows(self):
+        self.send_data(self.widget, self.iris)
+        deciding = self.model().deciding_rule(self.iris)
+        self.widget.rules_view.select([0, 2])
+        self.widget.rules_view.selection_changed.emit()
+        results = self.results(self.widget)
+        np.testing.assert_array_equal(results["Selected Data"].ids, self.iris.ids[deciding != 1])
+        np.testing.assert_array_equal(results["Data"].get_column("Rule"), deciding)
+        np.testing.assert_array_equal(results["Data"].get_column("Selected"), deciding != 1)
+        self.assertEqual(len(results["Rules"]), 3)
+        settings = self.widget.settingsHandler.pack_data(self.widget)
+        restored = self.create_widget(OWIntervalTree, stored_settings=settings)
+        self.send_data(restored, self.iris)
+        self.assertEqual(len(self.results(restored)["Selected Data"]), np.sum(deciding != 1))
+
+    def test_new_rows_get_their_rule_without_a_new_fit(self):
+        widget, new = self.widget, self.iris[::50].transform(Domain(self.iris.domain.attributes))
+        self.send_signal(widget.Inputs.new_data, new, widget=widget)
+        self.send_data(widget, self.iris)
+        model = self.model()
+        deciding = self.results(widget)["New Data"].get_column("Rule")
+        np.testing.assert_array_equal(deciding, model.deciding_rule(new))
+        self.send_signal(widget.Inputs.new_data, Table("zoo"), widget=widget)
+        self.assertIs(self.model(), model)
+        self.assertNotIn("New Data", self.results(widget))
+        self.assertIn("none of the columns", str(widget.Warning.new_data))
+
+    def test_the_model_is_copied_in_words_and_as_sql(self):
+        name = "a\N{NO-BREAK SPACE}<b>"
+        self.send_data(self.widget, table([[0], [1]] * 5, [0, 1] * 5, [ContinuousVariable(name)]))
+        model, tabs = self.model(), self.widget.tabs
+        for page, text in [(tabs.words, model.to_text()), (tabs.sql, model.to_sql())]:
+            tabs.setCurrentWidget(page)
+            tabs.copy_button.click()
+            self.assertEqual(QApplication.clipboard().text(), text)
+
+    def test_no_rules_and_identifiers_are_announced(self):
+        names = DiscreteVariable("name", list("abcdefghijkl"))
+        self.send_data(self.widget, table(np.arange(12)[:, None], np.arange(12) < 5, [names]))
+        self.model()
+        self.assertIn("every row is given '+'", str(self.widget.Warning.no_rules))
+        self.assertIn("'name'", str(self.widget.Information.identifiers))
+        self.send_data(self.widget, self.iris)
+        self.model()
+        self.assertFalse(self.widget.Warning.active or self.widget.Information.active)
+
+    def test_long_names_leave_the_controls_in_sight(self):
+        self.send_data(self.widget, self.iris)
+        self.model()
+        size = self.widget.controlArea.sizeHint()
+        features = [ContinuousVariable(part.name * 20) for part in self.iris.domain.attributes]
+        domain = Domain(features, self.iris.domain.class_var)
+        self.send_data(self.widget, Table.from_numpy(domain, self.iris.X, self.iris.Y))
+        self.model()
+        self.assertEqual(self.widget.controlArea.sizeHint(), size)
+        self.assertIn("where missing, take petal", self.widget.tabs.words.toPlainText())
 
     def test_the_papers_options_and_the_selection_are_saved(self):
         data = table(EXAMPLE_1, IS_POSITIVE)

@@ -198,7 +198,9 @@ class _Drawing:
         """Label the values in order of importance, where there is still room."""
         taken: list[tuple[float, float]] = []
         for value, font in ticks:
-            text = number_text(feature, value if feature.is_time else float(f"{value:.7g}"))
+            rounded = float(f"{value:.7g}")
+            is_true = font is not self.bold and abs(x_of(rounded) - x_of(value)) < 0.5
+            text = number_text(feature, rounded if is_true and not feature.is_time else value)
             width = _width(text, font) + 1
             x = min(max(x_of(value) - width / 2, area.left()), area.right() - width)
             if all(x > end + 6 or x + width < start - 6 for start, end in taken):

@@ -1,0 +1,62 @@
+"""What Interval Hypothesis Tree computes off the GUI thread, and how it lists that."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from Orange.data import Table
+
+from ...core.limits import Refusal
+from ...core.progress import Callback
+from ...hypotheses.learner import IntervalHypothesisTreeLearner
+from ...hypotheses.model import IntervalHypothesisTreeModel
+from ..common.records import Column
+
+
+class Fit(NamedTuple):
+    model: IntervalHypothesisTreeModel
+    rows: Table  # in the model's features
+    hypotheses: Table
+    explained: Table  # the data, with the deciding rule as its last meta
+    new_explained: Table | None = None
+    new_refusal: str = ""
+
+
+def fit(
+    learner: IntervalHypothesisTreeLearner, data: Table, new: Table | None, callback: Callback
+) -> Fit:
+    model = learner(data, callback)
+    rows, explained = model.data_to_model_domain(data), model.with_rules(data)
+    return explain_new(Fit(model, rows, model.hypotheses_table(), explained), new, callback)
+
+
+def explain_new(fitted: Fit, new: Table | None, _callback: Callback) -> Fit:
+    try:
+        explained = None if new is None else fitted.model.with_rules(new)
+    except Refusal as refusal:
+        return fitted._replace(new_explained=None, new_refusal=str(refusal))
+    return fitted._replace(new_explained=explained, new_refusal="")
+
+
+def rule_columns(model: IntervalHypothesisTreeModel) -> list[Column]:
+    table = model.rules_table()
+    numbers, support, purity, probability = table.X.T
+    return [
+        Column("#", numbers.astype(int)),
+        Column("If", table.metas[:, 0].tolist(), stretch=True),
+        Column("Then", model.predictions),
+        Column("Support", support, "{:,.7g}"),
+        Column("Purity", purity, "{:.1%}"),
+        Column("Probability", probability, "{:.1%}"),
+        Column("Classes", model.class_counts, class_var=model.domain.class_var),
+    ]
+
+
+def summary(model: IntervalHypothesisTreeModel) -> list[tuple[str, Any]]:
+    n_tests = sum(len(clause) for rule in model.rules for clause in rule.path)
+    items: list[tuple[str, Any]] = [("Rules", len(model.rules)), ("Tests", n_tests)]
+    return [*items, ("Pruning used", f"{model.pruning:.3g}")] if model.pruning else items
+
+
+def rows_of(fitted: Fit, rules: list[int]) -> np.ndarray:
+    deciding = fitted.explained.get_column(fitted.explained.domain.metas[-1])
+    return np.flatnonzero(np.isin(deciding, rules))

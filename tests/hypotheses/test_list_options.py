@@ -46,7 +46,7 @@ def test_stated_probabilities_come_true(n_rows, pruning):
 @pytest.mark.parametrize("noise", [0, 0.5])
 @pytest.mark.parametrize("first", ["+", "-"])
 def test_the_first_class_is_described_by_its_own_cause(first, noise):
-    rule = Learner(target_class=first, noise=noise)(rare()).rules[0]
+    (rule,) = Learner(target_class=first, noise=noise)(rare()).rules
     assert rule.prediction == first and rule.purity > 0.99
     assert rule.conditions[0].startswith("m1 ≤ 0.0" if first == "-" else "m1 > 0.0")
 

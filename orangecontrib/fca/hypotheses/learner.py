@@ -1,13 +1,11 @@
 """Classification by interval hypotheses: boxes around rows of one class, chained as rules."""
 
 from collections.abc import Sequence
-from copy import copy
 from numbers import Integral
 from typing import Any
 
 import numpy as np
-from Orange.classification import Learner
-from Orange.data import Domain, Table
+from Orange.data import Table
 from Orange.preprocess import Preprocess
 
 from ..core.intervals.box_search import NO_CAP
@@ -19,15 +17,15 @@ from ..core.intervals.rules import DecisionList, Examples
 from ..core.intervals.shape import Shape
 from ..core.intervals.tolerant_cover import tolerant_cover
 from ..core.limits import LimitError, Refusal
-from ..core.progress import Callback, stage
+from ..tables.misread import warn_if_misread
+from .base import ExamplesLearner
 from .model import IntervalHypothesisTreeModel, dense_columns, row_labels, row_weights
 from .row_numbers import is_numeric_id, looks_like_row_numbers
 
 _MAX_CELLS = 20_000_000
-_MAX_CLASSES = 1_000
 
 
-class IntervalHypothesisTreeLearner(Learner):
+class IntervalHypothesisTreeLearner(ExamplesLearner):
     """Learn a chain of rules, each standing for a box around rows of one class.
 
     After Z. Assaghir, M. Kaytoue, W. Meira Jr. and J. Villerd, "Extracting decision trees from
@@ -59,8 +57,6 @@ class IntervalHypothesisTreeLearner(Learner):
     """
 
     __returns__ = IntervalHypothesisTreeModel
-    supports_weights = True
-    _callback: Callback | None = None
     # For learners that were saved without these.
     balance: bool = False
     max_rules: int | None = None
@@ -104,35 +100,11 @@ class IntervalHypothesisTreeLearner(Learner):
         self.max_rules = max_rules
         self.max_tests = max_tests
 
-    def incompatibility_reason(self, domain: Domain) -> str | None:
-        if len(domain.class_vars) != 1:
-            return "The data must have exactly one target. Choose it with Select Columns."
-        if not domain.class_var.is_discrete:
-            return (
-                f"The target '{domain.class_var.name}' is numeric, but hypotheses need classes. "
-                "Discretize it, or choose a categorical target."
-            )
-        if len(domain.class_var.values) > _MAX_CLASSES:
-            return f"The target has more than {_MAX_CLASSES:,} classes. Merge some of them."
-        return None
-
     def __call__(self, data: Table, progress_callback: Any = None) -> IntervalHypothesisTreeModel:
-        # Orange does not hand the callback on to `fit_storage`, and threads may share a learner.
-        learner = copy(self)
-        learner._callback = stage(progress_callback, 0.1)
-        report = stage(progress_callback)
-        model = Learner.__call__(learner, data, lambda fraction, *_, **__: report(fraction))
+        warn_if_misread(data)
+        model = super().__call__(data, progress_callback)
         model.instances = data  # viewers send the rows as the user knows them
         return model
-
-    def preprocess(self, data: Table, progress_callback: Any = None) -> Table:
-        data = super().preprocess(data, progress_callback)
-        if data.has_weights() and not np.all(np.isfinite(data.W) & (data.W >= 0)):
-            raise Refusal("Row weights must be finite and not negative.")
-        counts = ~np.isnan(row_labels(data))
-        if data.has_weights():
-            counts &= data.W.ravel() > 0
-        return data if counts.all() else data[counts]
 
     def fit_storage(self, data: Table) -> IntervalHypothesisTreeModel:
         examples, classes = examples_of(data), data.domain.class_var.values

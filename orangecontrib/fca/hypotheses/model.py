@@ -12,8 +12,8 @@ from Orange.tree import Node, TreeModel
 from ..core.intervals.patterns import Interval
 from ..core.intervals.rules import DecisionList, Path, first_match
 from ..core.limits import Refusal
-from ..core.progress import no_progress
 from ..tables.text import listing, value_text
+from .base import RemappingModel, dense_blocks
 from .deciding import DecidingRule, with_rule_column
 from .rule import Rule
 from .sql import case_sql
@@ -21,11 +21,10 @@ from .table import list_table, rule_table
 from .text import clause_text
 from .tree import build_tree
 
-_BLOCK_CELLS = 5_000_000  # of a table, made dense at once
 _PSEUDO_ROWS = 2.0  # shared evenly by the classes: Laplace's correction, where there are two
 
 
-class IntervalHypothesisTreeModel(TreeModel):
+class IntervalHypothesisTreeModel(TreeModel, RemappingModel):
     """The first of `rules` that applies decides a row; `default_class` takes the rest.
 
     A missing or undeclared value counts as its feature's entry in `substitutes`. Features that had
@@ -158,13 +157,6 @@ class IntervalHypothesisTreeModel(TreeModel):
         deciding = self._deciding(X)
         return self._labels[deciding], self.probabilities[deciding]
 
-    def data_to_model_domain(self, data: Table, progress_callback: Any = no_progress) -> Table:
-        # Orange skips the conversion of an equal domain, whose categories may be in another order.
-        if data.domain.attributes == self.original_domain.attributes != self.domain.attributes:
-            data = data.transform(self.original_domain)
-        data = super().data_to_model_domain(data, progress_callback)
-        return data if data.domain is self.domain else data.transform(self.domain)
-
     @property
     def root(self) -> Node:
         """The list as a tree over `instances`. It is built on demand: it is too deep to pickle."""
@@ -224,14 +216,9 @@ class IntervalHypothesisTreeModel(TreeModel):
         ]
 
     def _deciding(self, matrix: Any) -> np.ndarray:
-        n_rows, n_features = matrix.shape
-        if n_features != len(self.domain.attributes):
+        if matrix.shape[1] != len(self.domain.attributes):
             raise Refusal(f"The model takes {len(self.domain.attributes)} features.")
-        step = max(_BLOCK_CELLS // n_features, 1)
-        matrix = matrix.tocsr() if sp.issparse(matrix) else matrix
-        blocks = (
-            dense_columns(matrix[start : start + step]) for start in range(0, max(n_rows, 1), step)
-        )
+        blocks = dense_blocks(matrix)
         return np.concatenate([first_match(self._tests, self._filled(block)) for block in blocks])
 
     def _filled(self, values: np.ndarray) -> np.ndarray:

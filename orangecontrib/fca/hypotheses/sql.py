@@ -8,7 +8,7 @@ from Orange.data import Variable
 
 from ..core.intervals.patterns import Interval
 from ..core.intervals.rules import Path
-from ..tables.text import number_text
+from ..tables.text import is_number, number_text
 
 
 def case_sql(
@@ -73,11 +73,7 @@ def _number(variable: Variable, value: float) -> str:
     if math.isinf(value):
         return "9e999" if value > 0 else "-9e999"
     text = number_text(variable, value)
-    try:
-        float(text)
-    except ValueError:  # a date or a time
-        return _literal(text)
-    return text
+    return text if is_number(text) else _literal(text)
 
 
 def _literal(text: str) -> str:

@@ -44,6 +44,7 @@ class _Choice(NamedTuple):
     pruning: float
     lists: list[BoxList]
     rungs: list[Rung]
+    sharp: BoxList | None = None  # fitted to the real rows alone
 
 
 def tolerant_cover(
@@ -75,6 +76,9 @@ def tolerant_cover(
     found = choice.lists[0]
     if pruning != 0:
         found = best_of(choice.search, choice.lists, choice.price, stage(callback, 0.75, 0.95))
+    sharp = choice.sharp
+    if sharp and sharp.n_tests < found.n_tests and real.errors(sharp) < real.errors(found):
+        found = sharp
     found, branches = _finish(found, real, examples, stage(callback, 0.95))
     counts = tally(choice.search, found)
     shares = probabilities(counts, found.labels, choice.rungs, label_leads=not shape.balance)
@@ -111,7 +115,7 @@ def _choose_on_folds(
     real: ListSearch, examples: Examples, pruning: float | None, seed: int, report: Callback
 ) -> _Choice:
     least, random = 1.0 if pruning is None else pruning, np.random.default_rng(seed)
-    recipe, search, found = _first_fit(real, examples, least, random, stage(report, 0, 0.5))
+    recipe, search, found, sharp = _first_fit(real, examples, least, random, stage(report, 0, 0.5))
 
     def try_fold(job: tuple[int, np.ndarray], checkpoint: Callable[[], None]) -> list[Rung]:
         fold, held_out = job
@@ -133,7 +137,7 @@ def _choose_on_folds(
         found = refine(search, found, recipe.price * STEP**lower, stage(report, 1))
     rungs = [ladder[min(step, len(ladder) - 1)] for ladder in ladders]
     lists = [found, *(rung.found for rung in rungs)]
-    return _Choice(search, recipe.price * STEP**step, least * STEP**step, lists, rungs)
+    return _Choice(search, recipe.price * STEP**step, least * STEP**step, lists, rungs, sharp)
 
 
 def _first_fit(
@@ -142,15 +146,15 @@ def _first_fit(
     pruning: float,
     random: np.random.Generator,
     report: Callback,
-) -> tuple[_Recipe, ListSearch, BoxList]:
+) -> tuple[_Recipe, ListSearch, BoxList, BoxList | None]:
     """Fit to blurred rows, unless the real ones have a much simpler explanation.
 
     Among few rows, many boxes are pure by luck. Blurring prefers those with room around them,
-    but it spoils boundaries that really are sharp.
+    but it spoils boundaries that really are sharp. So a sharp list that lost is returned too.
     """
     recipe = _Recipe(_PRIOR, _PRICE * pruning) if pruning else _Recipe(1.0, _LOWEST_PRICE)
     if not pruning:
-        return recipe, real, _fit(real, recipe, report)
+        return recipe, real, _fit(real, recipe, report), None
 
     def pessimistic_errors(found: BoxList, per_test: float) -> float:
         return real.errors(found) + per_test * found.n_tests
@@ -162,8 +166,8 @@ def _first_fit(
     with_copies = with_blurred_copies(real, examples, _COPIES, random, stage(report, 0.2))
     blurred = _fit(with_copies, blurring, stage(report, 0.2))
     if pessimistic_errors(lists[best], 1.5) < pessimistic_errors(blurred, 0.5):
-        return recipes[best], real, lists[best]
-    return blurring, with_copies, blurred
+        return recipes[best], real, lists[best], None
+    return blurring, with_copies, blurred, lists[best]
 
 
 def _fit(search: ListSearch, recipe: _Recipe, report: Callback) -> BoxList:

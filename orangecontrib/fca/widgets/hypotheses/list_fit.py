@@ -1,6 +1,7 @@
 """What Interval Hypothesis Tree computes off the GUI thread, and how it lists that."""
 
-from typing import Any, NamedTuple
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 from Orange.data import Table
@@ -12,7 +13,8 @@ from ...hypotheses.model import IntervalHypothesisTreeModel
 from ..common.records import Column
 
 
-class Fit(NamedTuple):
+@dataclass(frozen=True)
+class Fit:
     model: IntervalHypothesisTreeModel
     rows: Table  # in the model's features
     hypotheses: Table
@@ -33,8 +35,8 @@ def explain_new(fitted: Fit, new: Table | None, _callback: Callback) -> Fit:
     try:
         explained = None if new is None else fitted.model.with_rules(new)
     except Refusal as refusal:
-        return fitted._replace(new_explained=None, new_refusal=str(refusal))
-    return fitted._replace(new_explained=explained, new_refusal="")
+        return replace(fitted, new_explained=None, new_refusal=str(refusal))
+    return replace(fitted, new_explained=explained, new_refusal="")
 
 
 def rule_columns(model: IntervalHypothesisTreeModel) -> list[Column]:

@@ -1,11 +1,47 @@
 """The Interval Hypothesis Tree against Orange's CN2, which is too slow for ten folds."""
 
+import time
+from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
-from benchmarks.classification import MIXED, compare
-from benchmarks.tables import NUMERIC_EIGHT
+import numpy as np
+from Orange.classification import CN2Learner
+from Orange.data import Table
+
+from orangecontrib.fca import IntervalHypothesisTreeLearner
+
+from .list_scores import Scores, folds, score_list, score_model
+from .measure import print_table
+from .tables import NUMERIC_EIGHT, available
+
+TABLES = (*NUMERIC_EIGHT, "heart_disease", "credit-g", "soybean")
+
+
+def score_cn2(model: Any, test: Table) -> Scores:
+    n_tests = sum(len(rule.selectors) for rule in model.rule_list)
+    return score_model(model, test, len(model.rule_list), n_tests)
+
+
+def figures(learner: Any, scorer: Any, data: Table) -> np.ndarray:
+    start = time.perf_counter()
+    scores = [scorer(learner(train), test) for train, test in folds(data, 3)]
+    seconds = (time.perf_counter() - start) / len(scores)
+    return np.mean([(x.accuracy, x.rules, x.tests, seconds) for x in scores], axis=0)
+
+
+def rows(folder: Path | None) -> Iterator[list[Any]]:
+    found = []
+    for name, data in available(TABLES, folder):
+        IntervalHypothesisTreeLearner()(data)  # compiles
+        ours = figures(IntervalHypothesisTreeLearner(), score_list, data)
+        found.append(np.c_[ours, figures(CN2Learner(), score_cn2, data)].ravel())
+        yield [name, *found[-1]]
+    yield ["**mean**", *np.mean(found, axis=0)]
 
 
 def run(folder: Path | None) -> None:
-    compare("Numeric tables", NUMERIC_EIGHT, folder, "CN2", 1, k=3)
-    compare("Mixed columns and gaps", MIXED, folder, "CN2", 1, k=3)
+    header = [
+        title for figure in ("accuracy", "rules", "tests", "seconds") for title in (figure, "CN2's")
+    ]
+    print_table("Three folds, against CN2", ["table", *header], rows(folder))

@@ -1,0 +1,65 @@
+"""The time to fit an Interval Hypothesis Tree, beside Orange's Tree, and as the rows grow."""
+
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Table
+
+from orangecontrib.fca import IntervalHypothesisTreeLearner
+
+from .measure import print_table
+from .tables import available, orange_tree
+
+
+def noisy(n_rows: int, seed: int = 0) -> Table:
+    """Four of 30 normal features decide the class, along a curved boundary; 15 % are flipped."""
+    random = np.random.default_rng(seed)
+    values = random.normal(size=(n_rows, 30))
+    truth = values[:, 0] + values[:, 1] * values[:, 2] + values[:, 3] / 2 > 0
+    features = [ContinuousVariable(f"x{index}") for index in range(30)]
+    domain = Domain(features, DiscreteVariable("class", ("no", "yes")))
+    return Table.from_numpy(domain, values, 1.0 * (truth ^ (random.random(n_rows) < 0.15)))
+
+
+def timed(learner: Any, data: Table, repeats: int) -> tuple[Any, float]:
+    seconds = []
+    for _ in range(repeats):
+        start = time.perf_counter()
+        model = learner(data)
+        seconds.append(time.perf_counter() - start)
+    return model, min(seconds)
+
+
+def growing() -> Iterator[list[Any]]:
+    unseen, last = noisy(20_000, seed=1), None
+    for n_rows, repeats in ((10_000, 3), (100_000, 1)):
+        ours, seconds = timed(IntervalHypothesisTreeLearner(), noisy(n_rows), repeats)
+        tree, theirs = timed(orange_tree(), noisy(n_rows), repeats)
+        accuracies = (float(np.mean(model(unseen) == unseen.Y)) for model in (ours, tree))
+        yield [
+            n_rows,
+            seconds,
+            theirs,
+            seconds / theirs,
+            seconds / last if last else "",
+            *accuracies,
+        ]
+        last = seconds
+
+
+def real(folder: Path | None) -> Iterator[list[Any]]:
+    for name, data in available(("heart_disease", "vehicle", "segment", "letter"), folder):
+        ours = timed(IntervalHypothesisTreeLearner(), data, 3)[1]
+        theirs = timed(orange_tree(), data, 3)[1]
+        yield [name, ours, theirs, ours / theirs]
+
+
+def run(folder: Path | None) -> None:
+    IntervalHypothesisTreeLearner()(noisy(100))  # compiles
+    times = ["seconds", "Tree's", "ours / Tree's"]
+    header = ["rows", *times, "growth", "accuracy", "Tree's"]
+    print_table("Fitting the list to noisy rows of 30 features", header, growing())
+    print_table("Fitting the list to whole tables", ["table", *times], real(folder))

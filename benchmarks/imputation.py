@@ -1,14 +1,12 @@
-"""MF Imputer against the mode or mean and scikit-learn's imputers: accuracy, speed and scaling."""
+"""MF Imputer against the mode or mean and scikit-learn's imputers: errors, and its intervals."""
 
-import time
-import tracemalloc
 import warnings
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Table
+from Orange.data import Domain, Table
 from Orange.preprocess import Impute
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.experimental import enable_iterative_imputer  # noqa: F401
@@ -16,12 +14,14 @@ from sklearn.impute import IterativeImputer, KNNImputer
 
 from orangecontrib.fca import MFImputer
 
-from .measure import Measured, measure, print_table
-from .tables import available, complete_rows, load
+from .measure import print_table
+from .tables import available, complete_rows
 
 CATEGORICAL = ("zoo", "vote", "breast-cancer", "soybean", "mushroom")
 NUMERIC = ("wine", "diabetes", "ionosphere", "vehicle", "sonar", "segment")
+CLINICAL = ("sick", "colic")
 HIDDEN_SHARE, MOST_ROWS, SEEDS = 0.2, 2500, 3
+DRAWS, DRAWN_ROWS = 100, 250
 
 Imputer = Callable[[Table], np.ndarray]
 
@@ -93,52 +93,26 @@ def scores(
         yield ["mean", *(f"{value:.3f}" for value in np.mean(rows, 0))]
 
 
-def generated(n_rows: int, n_features: int = 20, rank: int = 5) -> Table:
-    """A noisy table of low rank, with every other column cut into four categories."""
-    rng = np.random.default_rng(0)
-    columns = rng.normal(size=(rank, n_features))
-    matrix = rng.normal(size=(n_rows, rank)) @ columns + rng.normal(0, 0.5, (n_rows, n_features))
-    matrix[:, ::2] = np.digitize(matrix[:, ::2], (-1.5, 0, 1.5))
-    features = [
-        ContinuousVariable(f"x{i}") if i % 2 else DiscreteVariable(f"x{i}", tuple("abcd"))
-        for i in range(n_features)
-    ]
-    return Table.from_numpy(Domain(features), matrix)
+def thirteen(folder: Path | None) -> Iterator[tuple[str, Table]]:
+    """The eleven tables' complete rows, and two clinical tables that have next to none."""
+    for name, data in list(available(CATEGORICAL + NUMERIC + CLINICAL, folder)):
+        yield name, (data if name in CLINICAL else complete_rows(data))[:MOST_ROWS]
 
 
-def measure_once(job: Callable[[], Any]) -> Measured:
-    """For a job too slow to run twice. Tracing costs little when it allocates few, large arrays."""
-    tracemalloc.start()
-    start = time.perf_counter()
-    result = job()
-    seconds, peak = time.perf_counter() - start, tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    return Measured(result, seconds, peak / 1e6)
-
-
-def speed(data: Table) -> Iterator[list[Any]]:
-    gappy = hide(data, 0)
-    hidden = np.isnan(gappy.X) & ~np.isnan(data.X)
-    peer = None
-    for name, impute in (
-        ("KNNImputer, one-hot", one_hot(KNNImputer())),
-        ("MF Imputer, fixed settings", of_orange(MFImputer(search=False))),
-        ("MF Imputer, with the search", of_orange(MFImputer())),
-    ):
-        run = (measure if peer else measure_once)(lambda impute=impute: impute(gappy))
-        peer = peer or run
-        right = accuracy(data.X, run.result, hidden)
-        yield [name, run.seconds, peer.seconds / run.seconds, run.megabytes, right]
-
-
-def scaling() -> Iterator[list[Any]]:
-    imputer = MFImputer(search=False, passes=8)
-    for n_rows in (6_250, 62_500, 625_000):
-        gappy = hide(generated(n_rows), 0)
-        known = int((~np.isnan(gappy.X)).sum())
-        run = measure(lambda gappy=gappy: imputer(gappy))
-        each = 1e6 / known
-        yield [known, run.seconds, run.seconds * each, run.megabytes, run.megabytes * each]
+def coverage(folder: Path | None) -> Iterator[list[Any]]:
+    found = []
+    for name, data in thirteen(folder):
+        if name in CATEGORICAL:
+            continue
+        gappy = hide(data, 0)
+        model, gappy, truth = MFImputer().fit(gappy), gappy[:DRAWN_ROWS], data.X[:DRAWN_ROWS]
+        hidden = np.isnan(gappy.X) & ~np.isnan(truth) & (np.nanstd(data.X, 0) > 0)
+        hidden &= [feature.is_continuous for feature in data.domain.attributes]
+        draws = [draw.X[hidden] for draw in model.draw(gappy, DRAWS)]
+        low, high = np.quantile(draws, [0.05, 0.95], axis=0)
+        found.append(((low <= truth[hidden]) & (truth[hidden] <= high)).mean())
+        yield [name, len(low), f"{found[-1]:.1%}"]
+    yield ["mean", "", f"{np.mean(found):.1%}"]
 
 
 def run(folder: Path | None) -> None:
@@ -157,16 +131,9 @@ def run(folder: Path | None) -> None:
         ["table", "mean", "KNNImputer", "IterativeImputer", "MF Imputer"],
         scores(NUMERIC, folder, [simple, *peers, ours], relative_rmse),
     )
-    name, data = "mushroom", load("mushroom", folder)
-    if data is None:
-        name, data = "generated categories", generated(8124, 44)[:, ::2]
     print_table(
-        f"Imputing {name}, {len(data):,} rows with {HIDDEN_SHARE:.0%} hidden",
-        ["imputer", "seconds", "times as fast as KNNImputer", "MB", "accuracy"],
-        speed(data),
-    )
-    print_table(
-        "MF Imputer on generated tables of 20 features (fixed settings, 8 passes)",
-        ["known cells", "seconds", "µs a cell", "MB", "bytes a cell"],
-        scaling(),
+        f"Hidden numbers between the 5th and 95th percentiles of {DRAWS} draws (one seed, the "
+        f"first {DRAWN_ROWS} rows)",
+        ["table", "cells", "held"],
+        coverage(folder),
     )

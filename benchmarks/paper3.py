@@ -32,8 +32,10 @@ def run(folder: Path | None) -> None:
     def intent_f1() -> Iterator[list[Any]]:
         for name, experiment in experiments.items():
             means = experiment.scores("intents", "f1").mean(axis=2)
-            for rate, scores in zip(experiment.rates, means.T, strict=True):
-                yield [name, MIN_SUPPORT[name], f"{rate:.0%}", *(f"{f1:.3f}" for f1 in scores)]
+            cells = experiment.cell_scores("accuracy").mean(axis=2)
+            for rate, scores, right in zip(experiment.rates, means.T, cells.T, strict=True):
+                pairs = (f"{f1:.3f} ({own:.3f})" for f1, own in zip(scores, right, strict=True))
+                yield [name, MIN_SUPPORT[name], f"{rate:.0%}", *pairs]
 
     def three_ways() -> Iterator[list[Any]]:
         for name, experiment in experiments.items():
@@ -50,7 +52,7 @@ def run(folder: Path | None) -> None:
                     yield [name, f"{rate:.0%}", imputer, *pairs]
 
     print_table(
-        f"Intent F1 after imputation (complete rows, mean of {SEEDS} seeds)",
+        f"Intent F1 (and cell accuracy) after imputation (complete rows, mean of {SEEDS} seeds)",
         ["table", "minimum support", "hidden", "mode", "paper's method", "MF Imputer"],
         intent_f1(),
     )

@@ -48,7 +48,7 @@ def _rows(folder: Path | None) -> Iterator[list[Any]]:
         theirs = len(intents[0]), len(intents[1]), len(intents[0] & intents[1])
         own = scores.intents.n_reference, scores.intents.n_estimated, scores.intents.n_shared
         require(own == theirs, f"intents of {name}: {own} and {theirs}")
-        exact = near.result.extents.exact and near.result.intents.exact
+        exact = all(part.exact for part in vars(near.result).values())
         yield [
             name, len(data), *own[:2], scores.intents.f1, ours.seconds, ours.megabytes,
             peer_seconds, near.seconds, "exact" if exact else "sampled",

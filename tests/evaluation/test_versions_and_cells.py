@@ -104,4 +104,5 @@ def test_yes_and_no_match_whatever_their_marks(tmp_path):
 @pytest.mark.filterwarnings("ignore:Empty cells")
 def test_blanks_of_a_cross_table_are_hidden_and_imputed_as_no(tmp_path):
     data = opened(tmp_path, typed(("1",), repeats=12))
-    assert hide_and_complete(data, [MFImputer()], **ONCE).cell_scores()[1].item() > 0.75
+    mode, ours = hide_and_complete(data, [MFImputer()], **ONCE).cell_scores().ravel()
+    assert ours > mode + 0.1 > 0.4

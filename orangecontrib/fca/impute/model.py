@@ -163,11 +163,10 @@ class MFModel:
 
     def report(self, data: Table) -> ColumnReport:
         """The gaps of each column of `data`, beside its errors on held-out training cells."""
-        gaps, completion = self._transform.read(data).gaps, self._transform.completion
-        is_ranked = [column.scores is not None for column in completion.coding.columns]
+        transform = self._transform
         return ColumnReport(
-            self._transform.columns, gaps, self._is_filled, is_ranked[: len(self.gaps)],
-            self.assessment,
+            transform.columns, transform.read(data).gaps, self._is_filled,
+            transform.completion.rank_shares[: len(self.gaps)], self.assessment,
         )  # fmt: skip
 
     def row_factors(self, data: Table, callback: Callback | None = None) -> Table:

@@ -1,7 +1,5 @@
 """How far to trust each column's imputed values."""
 
-from collections.abc import Sequence
-
 import numpy as np
 from Orange.data import ContinuousVariable, DiscreteVariable, Domain, StringVariable, Table
 
@@ -9,6 +7,7 @@ from ..core.completion.errors import Assessment
 from .columns import Columns
 
 VERDICTS = ("better", "no better", "worse", "not measured")
+_SCALES = {0.0: "values", 1.0: "ranks"}
 _RATIO_TO_PERFECT = 2.0  # stands in a mean for any error where the median or mode makes none
 
 
@@ -29,15 +28,15 @@ class ColumnReport:
         columns: Columns,
         gap_cells: np.ndarray,
         is_filled: np.ndarray,
-        is_ranked: Sequence[bool],
+        rank_shares: np.ndarray,
         assessment: Assessment | None,
     ) -> None:
         count = columns.n_features
         self._columns, self._cells = columns, assessment.cells if assessment else None
         self.names = [variable.name for variable in columns.variables[:count]]
         self.scales = [
-            "categories" if feature.levels is not None else "ranks" if ranked else "values"
-            for feature, ranked in zip(columns.features(), is_ranked, strict=False)
+            "categories" if feature.levels is not None else _SCALES.get(share, "values and ranks")
+            for feature, share in zip(columns.features(), rank_shares.tolist(), strict=False)
         ]
         self.gap_cells, self.gaps = gap_cells, gap_cells.sum(0)
         self.filled = self.gaps * is_filled

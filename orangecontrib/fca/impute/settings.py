@@ -11,7 +11,6 @@ from Orange.preprocess import Preprocess
 
 from ..core.completion.errors import assess, held_out_cells
 from ..core.completion.fitting import fit_completion
-from ..core.completion.scales import choose_scales
 from ..core.completion.search import choose_settings, rows_to_search
 from ..core.limits import Refusal
 from ..core.progress import Callback, stage
@@ -110,6 +109,7 @@ class MFImputer(Preprocess):
         given = self._given()
         warn_if_misread(data)
         data = with_text_marks(data)
+        stage(callback)(0.01)
         columns, matrix = read_training(data, self.use_metas, self.use_class)
         features, known = columns.features(), np.isfinite(matrix)
         held_out = held_out_cells(known, self.seed)
@@ -119,10 +119,8 @@ class MFImputer(Preprocess):
         searched = 0.4 * len(rows) / max(len(data), 1) + 0.1 if self.search else 0.15
         searched /= 1.5 if assessed else 1
         fitted = (searched + 1) / 2 if assessed else 1.0
-        if self.method != "paper":
-            features = choose_scales(sample, features, self.seed, stage(callback, 0, searched / 4))
         chosen = choose_settings(
-            sample, features, given, self.search, stage(callback, searched / 4, searched)
+            sample, features, given, self.search, stage(callback, 0.02, searched)
         )
         completion, used = fit_completion(
             matrix, features, chosen, stage(callback, searched, fitted)

@@ -176,6 +176,7 @@ def test_groups_follow_a_curve():
 
     def error(groups):
         fitted, _ = fit_completion(cells, [Feature()] * 2, Settings("posterior", 2, 1, 20, groups))
+        fitted = replace(fitted, predictor=replace(fitted.predictor, neighbours=None))
         return np.abs(fitted.complete(cells)[:100, 1] - x[:100] ** 2).mean()
 
     assert error(8) < error(1) / 4
@@ -204,7 +205,7 @@ def test_assessment_is_the_error_of_a_fit_without_the_held_out_cells():
         squares = np.nanmean(np.where(held_out, (estimates - matrix) ** 2, np.nan), 0)
         np.testing.assert_allclose(errors, [squares[0], *np.sqrt(squares[1:])])
     assert found.passes.tolist() == [1, 2, 3, 4, 5]
-    assert found.training_curve[-1] < found.relative_error < 1
+    assert found.training_curve[-2] < found.held_out_curve[-2] < 1 and found.relative_error < 1
     assert assess(matrix, features, held_out, replace(settings, passes=100)).passes[-1] == 100
 
 

@@ -42,8 +42,8 @@ class TestOWMFImputer(WidgetTest):
         assert [row[:2] for row in rows[:3]] == [
             ["major vessels colored", "4"], ["thal", "2"], ["age", "0"],
         ]  # fmt: skip
-        assert rows[2][3] == f"{model.assessment.cells.errors[0]:.3g}"
-        assert rows[2][4] == f"{model.assessment.cells.baseline_errors[0]:.3g}"
+        assert rows[2][2] == f"± {model.assessment.cells.errors[0]:.3g}"
+        assert rows[2][3] == f"± {model.assessment.cells.baseline_errors[0]:.3g}"
         listed = self.output("columns")
         assert listed.get_column("Column").tolist() == [row[0] for row in rows]
         ratio = np.average(listed.get_column("Ratio")[:2], weights=[4, 2])

@@ -2,18 +2,23 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from .latent import Checkpoint, LatentModel
 from .lookup import Lookup, fit_lookup, lookup_keys
+from .neighbours import MOST_ROWS, fit_neighbours
 from .predictor import Predictor, sharpened
+from .ranks import Ranking, is_skewed
 
 _LEVEL = 0.9
 _POWERS = (0.25, 0.4, 0.6, 0.8, 1.0, 1.25, 1.5, 2.0, 3.0)
 _BORROWED_CELLS = 30  # the weight of the other columns in a column's correction
 _STRETCHES = (0.85, 5.0)  # it also narrows the draws of rows that say little, so not by much
+_SHARES = np.linspace(0, 1, 5)
+_DOUBT = 1.0  # the error that an unusual share must save, in standard deviations
 _FACTORS = -1  # in place of the key of a lookup
 
 
@@ -25,31 +30,64 @@ class _Verdict(NamedTuple):
     misfits: np.ndarray
 
 
+class Trial(NamedTuple):
+    """A member and its twin, if any, before they saw the `hidden` cells."""
+
+    members: tuple[LatentModel, ...]
+    twins: tuple[LatentModel, ...]
+    hidden: np.ndarray
+
+
+class _Blend:
+    """Finds each column's share of a second estimate, by the absolute error on hidden cells."""
+
+    def __init__(self, n_features: int) -> None:
+        self._losses, self._counts = np.zeros((len(_SHARES), n_features)), np.zeros(n_features)
+
+    def add(
+        self, hidden: np.ndarray, truth: np.ndarray, first: np.ndarray, second: np.ndarray
+    ) -> None:
+        errors = np.abs(first + _SHARES[:, None] * (second - first) - truth[hidden])
+        features = np.nonzero(hidden)[1]
+        self._losses += [np.bincount(features, own, len(self._counts)) for own in errors]
+        self._counts += hidden.sum(0)
+
+    def shares(self, alike: np.ndarray, usual: float) -> np.ndarray:
+        """For columns that are `alike`, and so help each other; 0 for the others."""
+        pooled = self._losses[:, alike].sum(1) + _DOUBT * (_SHARES - usual) ** 2
+        borrowed = _BORROWED_CELLS * pooled[:, None] / (self._counts[alike].sum() + 1)
+        return _SHARES[(self._losses + borrowed).argmin(0)] * alike
+
+
 class Calibration:
-    def __init__(self, cells: np.ndarray, starts: np.ndarray) -> None:
-        self._widths = np.diff(starts)
-        self._keys = lookup_keys(cells, self._widths)
+    """Of the members that were tried on `truth`, each without some of its cells."""
+
+    def __init__(
+        self, truth: np.ndarray, ranking: Ranking, trials: Sequence[Trial], check: Checkpoint
+    ) -> None:
+        self._widths, self._ranking = np.diff(trials[0].members[0].starts), ranking
+        self._twin_shares, self._neighbour_shares = np.zeros((2, len(self._widths)))
+        self._truth = truth
+        self._stored = np.sort(np.random.default_rng(0).permutation(len(truth))[:MOST_ROWS])
         # By feature, then by the key of the lookup that was asked: one verdict for each fit.
         self._verdicts: dict[int, dict[int, list[_Verdict]]] = defaultdict(
             lambda: defaultdict(list)
         )
-
-    def judge(
-        self, model: LatentModel, training: np.ndarray, truth: np.ndarray, check: Checkpoint
-    ) -> None:
-        """`model` was fitted on `training`, which lacks some cells of `truth`."""
-        hidden, ones = np.isnan(training) & ~np.isnan(truth), np.ones(len(self._widths))
-        self._note(_FACTORS, Predictor((model,), ones, {}), training, truth, hidden, check)
-        for key in self._keys:
-            lookup = fit_lookup(training, self._widths, key, check)
-            if lookup.partners:
-                served = dict.fromkeys([key, *lookup.partners], lookup)
-                own = hidden & np.isin(np.arange(len(ones)), list(served))
-                self._note(key, Predictor((model,), ones, served), training, truth, own, check)
+        if trials[0].twins:
+            self._twin_shares = self._weigh_twins(trials, check)
+            self._neighbour_shares = self._weigh_neighbours(trials, check)
+        keys = lookup_keys(truth, self._widths)
+        for trial in trials:
+            self._judge(trial, truth, keys, check)
 
     def predictor(
-        self, members: Sequence[LatentModel], cells: np.ndarray, check: Checkpoint
+        self,
+        members: Sequence[LatentModel],
+        twins: Sequence[LatentModel],
+        cells: np.ndarray,
+        check: Checkpoint,
     ) -> Predictor:
+        """From the same members, once they have seen all `cells`."""
         fitted: dict[int, Lookup] = {}
         lookups, numeric, categorical = {}, {}, {}
         for feature, verdicts in self._verdicts.items():
@@ -62,7 +100,54 @@ class Calibration:
         corrections = np.ones(len(self._widths))
         corrections[list(numeric)] = _stretches(list(numeric.values()), cells[:, list(numeric)])
         corrections[list(categorical)] = _powers(list(categorical.values()))
-        return Predictor(tuple(members), corrections, lookups)
+        predictor = Predictor(
+            tuple(members), tuple(twins), self._ranking, self._twin_shares, corrections, lookups
+        )
+        if not self._neighbour_shares.any():
+            return predictor
+        stored, shares = self._truth[self._stored], self._neighbour_shares.copy()
+        shares[list(lookups)] = 0
+        neighbours = fit_neighbours(stored, predictor.filled(stored, check))
+        return replace(predictor, neighbours=neighbours, neighbour_shares=shares)
+
+    def _of_trial(self, trial: Trial, lookups: dict[int, Lookup]) -> Predictor:
+        ones = np.ones(len(self._widths))
+        return Predictor(
+            trial.members, trial.twins, self._ranking, self._twin_shares, ones, lookups
+        )
+
+    def _weigh_twins(self, trials: Sequence[Trial], check: Checkpoint) -> np.ndarray:
+        truth, blend = self._truth, _Blend(len(self._widths))
+        for trial in trials:
+            hidden = trial.hidden & (self._widths == 1)
+            training, halves = (
+                np.where(trial.hidden, np.nan, truth),
+                np.full((hidden.sum(), 1), 0.5),
+            )
+            plain, ranked = self._of_trial(trial, {}).both_ways(training, hidden, halves, check)
+            blend.add(hidden, truth, plain[:, 0], ranked[:, 0])
+        skewed = np.array([is_skewed(np.sort(own[~np.isnan(own)])) for own in truth.T])
+        return blend.shares(skewed, usual=1.0) + blend.shares(~skewed, usual=0.5)
+
+    def _weigh_neighbours(self, trials: Sequence[Trial], check: Checkpoint) -> np.ndarray:
+        truth, blend = self._truth[self._stored], _Blend(len(self._widths))
+        for trial in trials:
+            training = np.where(trial.hidden[self._stored], np.nan, truth)
+            hidden = trial.hidden[self._stored] & (self._widths == 1)
+            filled = self._of_trial(trial, {}).filled(training, check)
+            others = fit_neighbours(training, filled).estimates(filled, hidden, check)
+            blend.add(hidden, truth, filled[hidden], others[hidden])
+        return blend.shares(self._widths == 1, usual=0.0)
+
+    def _judge(self, trial: Trial, truth: np.ndarray, keys: list[int], check: Checkpoint) -> None:
+        hidden, training = trial.hidden, np.where(trial.hidden, np.nan, truth)
+        self._note(_FACTORS, self._of_trial(trial, {}), training, truth, hidden, check)
+        for key in keys:
+            lookup = fit_lookup(training, self._widths, key, check)
+            if lookup.partners:
+                served = dict.fromkeys([key, *lookup.partners], lookup)
+                own = hidden & np.isin(np.arange(len(self._widths)), list(served))
+                self._note(key, self._of_trial(trial, served), training, truth, own, check)
 
     def _note(
         self,

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..limits import Refusal
 from .latent import Checkpoint
-from .ranks import is_wild, normal_scores
+from .ranks import Ranking, has_valley, is_skewed, is_wild, nearest, normal_scores
 
 _FARTHEST = 1e6  # standard deviations; the squares of a new row's values must not overflow
 _LARGEST_RAW = 1e18
@@ -21,7 +21,6 @@ class Feature(NamedTuple):
 
     levels: np.ndarray | None = None  # if categorical, the number that each code stands for
     steps: tuple[float, ...] = (1.0,)  # estimates keep the first one that divides all values
-    ranked: bool = False  # model the normal scores of its ranks
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,10 +57,10 @@ class ColumnCoding:
     def decode(self, estimates: np.ndarray) -> np.ndarray:
         """The nearest values that the column can take."""
         if self.codes is not None and self.numbers is not None:
-            return self.codes[_nearest(self.numbers[self.codes], estimates)]
+            return self.codes[nearest(self.numbers[self.codes], estimates)]
         if self.knots is not None:
             cells = self._standardised(self.knots) if self.scores is None else self.scores
-            return self.knots[_nearest(cells, estimates)]
+            return self.knots[nearest(cells, estimates)]
         with np.errstate(over="ignore"):
             values = np.clip(estimates * self.scale + self.centre, self.low, self.high)
         return np.round(values / self.step) * self.step + 0.0 if self.step else values
@@ -80,6 +79,15 @@ class Coding:
     def starts(self) -> np.ndarray:
         widths = [column.width for column in self.columns if column.width]
         return np.cumsum([0, *widths], dtype=np.int64)
+
+    def ranking(self, cells: np.ndarray) -> Ranking:
+        """For the numeric features that have many values, and are not ranked already."""
+        scales = {}
+        for feature, index in enumerate(self.factorized):
+            known, column = cells[~np.isnan(cells[:, feature]), feature], self.columns[index]
+            if column.width == 1 and column.knots is None and len(np.unique(known)) > 2:
+                scales[feature] = normal_scores(known)
+        return Ranking(scales)
 
     def decode(self, cells: np.ndarray, checkpoint: Checkpoint) -> np.ndarray:
         """A matrix of values, with the fallback in the columns that are not factorized."""
@@ -101,9 +109,9 @@ class Coding:
 
 
 def standard_coding(
-    matrix: np.ndarray, features: Sequence[Feature], checkpoint: Checkpoint
+    matrix: np.ndarray, features: Sequence[Feature], checkpoint: Checkpoint, rank_skewed: bool
 ) -> Coding:
-    """Indicators for categorical columns, and numeric ones standardised or ranked."""
+    """Indicators for categories. Numbers are standardised, or ranked if that would mislead."""
     columns = []
     for values, feature in zip(matrix.T, features, strict=True):
         checkpoint()
@@ -111,7 +119,7 @@ def standard_coding(
         if not len(known) or known.min() == known.max():
             columns.append(ColumnCoding(0, known[0] if len(known) else np.nan))
         elif feature.levels is None:
-            columns.append(_numeric_coding(np.sort(known), feature))
+            columns.append(_numeric_coding(np.sort(known), feature, rank_skewed))
         else:
             codes = np.flatnonzero(np.bincount(known.astype(np.intp)))
             numbers = np.full(len(feature.levels), np.nan)
@@ -120,11 +128,13 @@ def standard_coding(
     return Coding(tuple(columns), _FARTHEST)
 
 
-def _numeric_coding(ordered: np.ndarray, feature: Feature) -> ColumnCoding:
+def _numeric_coding(ordered: np.ndarray, feature: Feature, rank_skewed: bool) -> ColumnCoding:
     centre, scale = mean_and_deviation(ordered)
     knots = scores = None
     n_values = np.count_nonzero(ordered[1:] != ordered[:-1]) + 1
-    if n_values > 2 and (feature.ranked or is_wild(ordered)):
+    if n_values > 2 and (
+        rank_skewed and is_skewed(ordered) or is_wild(ordered) or has_valley(ordered)
+    ):
         knots, scores = normal_scores(ordered)
     elif n_values <= min(_FEW_VALUES, len(ordered) // _ROWS_EACH):
         knots = np.unique(ordered)
@@ -180,7 +190,3 @@ def mean_and_deviation(known: np.ndarray) -> tuple[float, float]:
 def _limits(known: np.ndarray, feature: Feature) -> tuple[float, float, float]:
     steps = (step for step in feature.steps if (np.round(known / step) * step == known).all())
     return float(known.min()), float(known.max()), next(steps, 0.0)
-
-
-def _nearest(ordered: np.ndarray, numbers: np.ndarray) -> np.ndarray:
-    return np.searchsorted((ordered[1:] + ordered[:-1]) / 2, numbers)

@@ -32,12 +32,24 @@ class Completion:
 
     def content(self) -> Iterator[Any]:
         """All that was fitted, as arrays and literals."""
-        models = self.predictor.members if self.predictor else [self.model] * bool(self.model)
+        models = [self.model] * bool(self.model)
+        if self.predictor:
+            models = [*self.predictor.members, *self.predictor.twins]
         for part in (*self.coding.columns, *models):
             yield from vars(part).values()
         if self.predictor:
-            yield self.predictor.corrections
+            yield from (self.predictor.corrections, self.predictor.twin_shares)
+            yield self.predictor.neighbour_shares
             yield [(feature, lookup.key) for feature, lookup in self.predictor.lookups.items()]
+
+    @property
+    def rank_shares(self) -> np.ndarray:
+        """For each column, how much of its estimates comes from a model of its ranks."""
+        shares = np.array([column.scores is not None for column in self.coding.columns], float)
+        if self.predictor is not None:
+            twinned = np.array(list(self.predictor.ranking.scales), np.intp)
+            shares[np.take(self.coding.factorized, twinned)] = self.predictor.twin_shares[twinned]
+        return shares
 
     def row_factors(self, matrix: np.ndarray, callback: Callback | None = None) -> np.ndarray:
         if self.model is None:
@@ -93,6 +105,9 @@ class Completion:
             numeric = wanted & predictor.is_numeric
             levels = np.tile([(1 - level) / 2, (1 + level) / 2], (numeric.sum(), 1))
             ends[:, numeric] = predictor.quantiles(cells, numeric, levels, check)[:, 1:].T
+            if predictor.neighbours is not None:  # they may draw an estimate out of its interval
+                found = predictor.estimates(cells, numeric, check)
+                ends = np.array([np.minimum(ends[0], found), np.maximum(ends[1], found)])
             for feature, rows, probabilities in predictor.probabilities(cells, wanted, check):
                 chances[rows, factorized[feature]] = probabilities.max(1)
         low, high = (np.where(gaps, self.coding.decode(end, check), np.nan) for end in ends)

@@ -16,6 +16,7 @@ _START_NOISE = 0.25
 _LEAST_NOISE = 1e-4
 _CLUSTERED_ROWS = 2000
 _SETTLED = 1e-3  # k-means stops when the mean distance to the centres falls by less
+_BORROWED_ROWS = 0.4  # for each factor
 _RARE = 2.0  # a value seen this often counts half as evidence: its factors are mostly chance
 _TINY = 1e-3  # of a row, so that a value or a column that a fold lacks divides nothing by zero
 
@@ -129,13 +130,15 @@ class EMTrainer:
 
 
 def _fit_groups(moments: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Shares, means and covariances. A small group borrows its covariance from the others."""
+    """Shares, means and covariances. A small group borrows the others' shape, not their size."""
     sizes = moments[:, -1, -1] + 1e-12
     means = moments[:, -1, :-1] / sizes[:, None]
     scatter = moments[:, :-1, :-1] - sizes[:, None, None] * means[:, :, None] * means[:, None, :]
     pooled = scatter.sum(0) / sizes.sum() + 1e-9 * np.eye(means.shape[1])
-    borrowed = moments.shape[1]
-    covariances = (scatter + borrowed * pooled) / (sizes + borrowed)[:, None, None]
+    spreads = np.einsum("gij,ij->g", scatter, np.linalg.inv(pooled)) / len(pooled)
+    borrowed = _BORROWED_ROWS * moments.shape[1]
+    priors = (borrowed * (spreads + 1) / (sizes + 1))[:, None, None] * pooled
+    covariances = (scatter + priors) / (sizes + borrowed)[:, None, None]
     return (sizes + 1) / (sizes + 1).sum(), means, covariances
 
 

@@ -4,24 +4,27 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import count
+from typing import cast
 
 import numpy as np
 
 from ..limits import LimitError, Refusal
 from ..progress import Callback, stage
-from .calibration import Calibration
+from .calibration import Calibration, Trial
 from .coding import Coding, Feature, raw_coding, standard_coding
 from .completion import Completion
 from .em import EMTrainer
 from .latent import Checkpoint
+from .ranks import Ranking
 from .sgd import Diverged, SGDTrainer
 
 MAX_SYSTEM_ENTRIES = 3 * 10**7  # features × factors² / 2; a few arrays of that size are held
 _LEAST_LEARNING_RATE = 1e-40
 LARGE_SAMPLE = (500_000, 5000)  # known cells, and at least so many rows
 _FULL_PASSES = 2
-_MOST_MEMBERS, _FOLDS = 5, 10
-_MEMBERS_BUDGET = 5 * 10**9  # of `pass_work`
+WIDE = 400  # features
+_MOST_PAIRS, _FOLDS = 4, 10
+_FITS_BUDGET = 8 * 10**9  # of `pass_work`
 
 Trainer = EMTrainer | SGDTrainer
 
@@ -43,9 +46,16 @@ Watcher = Callable[[Coding, np.ndarray, Trainer, int], object]
 
 
 def fit_coding(
-    matrix: np.ndarray, features: Sequence[Feature], method: str, checkpoint: Checkpoint
+    matrix: np.ndarray,
+    features: Sequence[Feature],
+    method: str,
+    checkpoint: Checkpoint,
+    alone: bool = True,
 ) -> Coding:
-    return (raw_coding if method == "paper" else standard_coding)(matrix, features, checkpoint)
+    """A fit that is `alone` has no twin to try the ranks, so skewed columns get them."""
+    if method == "paper":
+        return raw_coding(matrix, features, checkpoint)
+    return standard_coding(matrix, features, checkpoint, rank_skewed=alone)
 
 
 def most_factors(n_features: int) -> int:
@@ -95,14 +105,15 @@ def fit_completion(
     `watch(coding, cells, trainer, passes)` is called after each pass of the first fit.
     """
     report = stage(callback)
-    coding = fit_coding(matrix, features, settings.method, creeping(report, 0, 0.05, len(features)))
+    n_fits, checkpoint = _plan(settings, *matrix.shape), creeping(report, 0, 0.05, len(features))
+    coding = fit_coding(matrix, features, settings.method, checkpoint, alone=n_fits == 1)
     if not coding.factorized:
         return Completion(coding, None), settings
     cells = coding.encode(matrix, partial(report, 0.05))
     watch, report = watch or (lambda *_: None), stage(callback, 0.05)
     if settings.method == "paper":
         return _descend(coding, cells, settings, report, watch)
-    return _fit_members(coding, cells, settings, report, watch), settings
+    return _fit_members(coding, cells, settings, n_fits, report, watch), settings
 
 
 def creeping(report: Callback, start: float, end: float, n_steps: int) -> Checkpoint:
@@ -111,37 +122,62 @@ def creeping(report: Callback, start: float, end: float, n_steps: int) -> Checkp
     return lambda: report(start + (end - start) * min(next(steps) / max(n_steps, 1), 1))
 
 
+def _plan(settings: Settings, n_rows: int, n_features: int) -> int:
+    """How many fits the budget allows, twins included: one, or an even number."""
+    n_sampled = min(n_rows, max(LARGE_SAMPLE[0] // max(n_features, 1), LARGE_SAMPLE[1]))
+    work = max(settings.passes - _FULL_PASSES, 1) * pass_work(settings, n_sampled, n_features)
+    work += _FULL_PASSES * pass_work(settings, n_rows, n_features)
+    if n_features > WIDE or work > 2 * _FITS_BUDGET:
+        return 1
+    return 2 * min(max(_FITS_BUDGET // max(2 * work, 1), 1), _MOST_PAIRS)
+
+
 def _fit_members(
-    coding: Coding, cells: np.ndarray, settings: Settings, report: Callback, watch: Watcher
+    coding: Coding,
+    cells: np.ndarray,
+    settings: Settings,
+    n_fits: int,
+    report: Callback,
+    watch: Watcher,
 ) -> Completion:
-    """Each member starts on a sample less some cells, is judged on those, and ends on all."""
+    """Each fit starts on a sample less some cells, is judged on those, and ends on all.
+
+    If there are numbers to rank, every second fit is a twin: it sees their ranks instead.
+    """
     rows = sample_rows(~np.isnan(cells), *LARGE_SAMPLE, settings.seed)
-    sample, starts = cells[rows] if 2 * len(rows) < len(cells) else cells, coding.starts
-    n_early = max(settings.passes - _FULL_PASSES, 1)
-    n_passes = max(settings.passes, 2)
-    work = n_early * pass_work(settings, *sample.shape)
-    work += _FULL_PASSES * pass_work(settings, *cells.shape)
-    n_members = min(max(_MEMBERS_BUDGET // work, 1), _MOST_MEMBERS)
-    folds = np.random.default_rng([settings.seed, 1]).integers(0, _FOLDS, sample.shape, np.int8)
-    calibration, members = Calibration(sample, starts), []
-    for member in range(n_members):
-        own = stage(report, member / n_members, (member + 1) / n_members)
-        training = np.where(folds == member, np.nan, sample)
-        trainer = EMTrainer(
-            training, starts, settings.n_factors, settings.groups, settings.regularization,
-            settings.seed + member, partial(own, 0.0),
-        )  # fmt: skip
+    rows = rows if 2 * len(rows) < len(cells) else np.arange(len(cells))
+    ranking = coding.ranking(cells) if n_fits > 1 else Ranking({})
+    views = [cells, ranking.scores(cells)] if ranking.scales else [cells]
+    n_fits = n_fits if ranking.scales else -(-n_fits // 2)
+    rng = np.random.default_rng([settings.seed, 1])
+    folds = rng.integers(0, _FOLDS, (len(rows), cells.shape[1]), np.int8)
+    n_early, n_passes = max(settings.passes - _FULL_PASSES, 1), max(settings.passes, 2)
+    early, late = [], []
+    for fit in range(n_fits):
+        own = stage(report, 0.9 * fit / n_fits, 0.9 * (fit + 1) / n_fits)
+        fold, side = divmod(fit, len(views))
+        training = np.where(folds == fold, np.nan, views[side][rows])
+        trainer = start_training(
+            training, coding.starts, replace(settings, seed=settings.seed + fit), partial(own, 0.0)
+        )
         for done in range(n_passes):
             checkpoint = partial(own, (done + 1) / (n_passes + 1))
             if done == n_early:
-                calibration.judge(trainer.model, training, sample, checkpoint)
-                trainer.use_cells(cells, checkpoint)
+                early.append(trainer.model)
+                cast(EMTrainer, trainer).use_cells(views[side], checkpoint)
             trainer.advance(checkpoint)
-            if not member:
+            if not fit:
                 watch(coding, cells, trainer, done + 1)
-        members.append(trainer.model)
-    predictor = calibration.predictor(members, cells, partial(report, 1.0))
-    return Completion(coding, members[0], predictor)
+        late.append(trainer.model)
+    sample, step = cells[rows], len(views)
+    trials = [
+        Trial((early[at],), tuple(early[at + 1 : at + step]), (folds == fold) & ~np.isnan(sample))
+        for fold, at in enumerate(range(0, n_fits, step))
+    ]
+    calibration = Calibration(sample, ranking, trials, partial(report, 0.9))
+    twins = late[1::step] if step > 1 else []
+    predictor = calibration.predictor(late[::step], twins, cells, partial(report, 1.0))
+    return Completion(coding, late[0], predictor)
 
 
 def _descend(

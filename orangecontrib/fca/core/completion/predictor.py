@@ -7,6 +7,8 @@ import numpy as np
 
 from .latent import Checkpoint, LatentModel
 from .lookup import Lookup
+from .neighbours import Neighbours
+from .ranks import Ranking
 
 _ENTRIES_AT_ONCE = 2 * 10**6
 _FLOOR = 0.02  # of an even share: a linear estimate below zero does not make a value impossible
@@ -18,16 +20,36 @@ class Predictor:
     """Works on encoded cells. `wanted` is a mask of gaps."""
 
     members: tuple[LatentModel, ...]
+    twins: tuple[LatentModel, ...]  # none, or for each member a fit of the `ranking`'s scores
+    ranking: Ranking
+    twin_shares: np.ndarray  # for each feature: the weight of the twins in a number's estimate
     # For each feature: what stretches a number's distribution about its median, or the power
     # to which the probabilities of categories are raised.
     corrections: np.ndarray
     lookups: dict[int, Lookup]  # for the features that one serves better than the factors do
+    neighbours: Neighbours | None = None
+    neighbour_shares: np.ndarray | None = None  # their weight in each feature's estimates
 
     @property
     def is_numeric(self) -> np.ndarray:
         return np.diff(self.members[0].starts) == 1
 
     def estimates(self, cells: np.ndarray, wanted: np.ndarray, check: Checkpoint) -> np.ndarray:
+        """Valid where `wanted`: the `likeliest` cells, with numbers moved to the neighbours'."""
+        if self.neighbours is None or (shares := self.neighbour_shares) is None:
+            return self.likeliest(cells, wanted, check)
+        filled = self.filled(cells, check)
+        gaps = np.isnan(cells)
+        others = self.neighbours.estimates(filled, wanted & gaps & (shares > 0), check)
+        found = filled + shares * (others - filled)
+        if (known := wanted & ~gaps).any():  # a training row would be its own neighbour
+            found[known] = self.likeliest(cells, known, check)[known]
+        return found
+
+    def filled(self, cells: np.ndarray, check: Checkpoint) -> np.ndarray:
+        return np.where(gaps := np.isnan(cells), self.likeliest(cells, gaps, check), cells)
+
+    def likeliest(self, cells: np.ndarray, wanted: np.ndarray, check: Checkpoint) -> np.ndarray:
         """Medians and likeliest categories, with NaN in the other cells."""
         found, numeric = np.full(cells.shape, np.nan), wanted & self.is_numeric
         found[numeric] = self.quantiles(cells, numeric, np.empty((numeric.sum(), 0)), check)[:, 0]
@@ -42,16 +64,30 @@ class Predictor:
         levels = np.column_stack([np.full(len(levels), 0.5), levels])
         if not len(levels):
             return levels
-        found = np.zeros(levels.shape)
-        for member in self.members:
-            found += member.quantiles(cells, wanted, levels, check) / len(self.members)
         rows, features = np.nonzero(wanted)
+        found, of_twins = self.both_ways(cells, wanted, levels, check)
+        shares = self.twin_shares[features, None]
+        found = (1 - shares) * found + shares * of_twins
         for feature, lookup in self.lookups.items():
             own = np.flatnonzero(features == feature)
             own = own[lookup.answers(cells[rows[own]], feature)]
             if len(own):
                 found[own] = lookup.quantiles(cells[rows[own]], feature, levels[own])
         return found[:, :1] + self.corrections[features, None] * (found - found[:, :1])
+
+    def both_ways(
+        self, cells: np.ndarray, wanted: np.ndarray, levels: np.ndarray, check: Checkpoint
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The mean quantiles of the members, and of their twins."""
+
+        def mean(models: tuple[LatentModel, ...], own: np.ndarray) -> np.ndarray:
+            return np.mean([model.quantiles(own, wanted, levels, check) for model in models], 0)
+
+        found = mean(self.members, cells)
+        if not self.twins:
+            return found, found
+        scores = mean(self.twins, self.ranking.scores(cells))
+        return found, self.ranking.cells(scores, np.nonzero(wanted)[1])
 
     def probabilities(
         self, cells: np.ndarray, wanted: np.ndarray, check: Checkpoint
@@ -62,9 +98,13 @@ class Predictor:
         if not len(rows):
             return
         cells, wanted, starts = cells[rows], wanted[rows], self.members[0].starts
-        factors = np.hstack([member.row_factors(cells, check) for member in self.members])
-        columns = np.hstack([member.column_factors for member in self.members]) / len(self.members)
-        bias = np.mean([member.bias for member in self.members], 0)
+        models, scores = self.members + self.twins, self.ranking.scores(cells)
+        inputs = [cells] * len(self.members) + [scores] * len(self.twins)
+        factors = np.hstack(
+            [m.row_factors(own, check) for m, own in zip(models, inputs, strict=True)]
+        )
+        columns = np.hstack([model.column_factors for model in models]) / len(models)
+        bias = np.mean([model.bias for model in models], 0)
         for feature in np.flatnonzero(wanted.any(0)).tolist():
             own, asked = slice(*starts[feature : feature + 2]), np.flatnonzero(wanted[:, feature])
             width = len(bias[own])
@@ -84,7 +124,8 @@ class Predictor:
 
         The members take turns by the draw's `number`.
         """
-        alone = replace(self, members=(self.members[number % len(self.members)],))
+        turn = slice(number % len(self.members), number % len(self.members) + 1)
+        alone = replace(self, members=self.members[turn], twins=self.twins[turn])
         gaps = np.isnan(cells)
         turns = np.where(gaps, rng.random(cells.shape), 2).argsort(1).argsort(1)
         for end in _ROUND_ENDS:

@@ -11,9 +11,11 @@ from ..parallel import map_in_threads
 from ..progress import Callback, stage
 from .coding import Feature
 from .fitting import (
+    WIDE,
     Settings,
     Trainer,
     check_factors,
+    creeping,
     fit_coding,
     most_factors,
     pass_work,
@@ -48,7 +50,6 @@ _ENOUGH_HIDDEN = 1000  # cells; the default method tries no further fold
 _GAIN = 0.002  # a smaller relative gain is not worth more passes or another setting
 _PATIENCE = 2
 _SAMPLE_CELLS, _SAMPLE_ROWS = 30_000, (100, 2000)
-_SAMPLE_COLUMNS = 400
 _MOST_GROUPS, _ROWS_PER_GROUP = 48, 10
 _WIDE_PASSES = 6  # many columns pin the rows' factors down at once
 _MAX_ROW_WORK = 4 * 32**3  # groups × factors³
@@ -77,15 +78,16 @@ def choose_settings(
     if "n_factors" in given:
         check_factors(best.n_factors, len(features))
     best = replace(best, n_factors=min(best.n_factors, most_factors(len(features))))
-    most_rank, is_wide = most_factors(len(features)), len(features) > _SAMPLE_COLUMNS
+    most_rank, is_wide = most_factors(len(features)), len(features) > WIDE
     if is_wide:
-        columns = np.random.default_rng(best.seed).permutation(len(features))[:_SAMPLE_COLUMNS]
+        columns = np.random.default_rng(best.seed).permutation(len(features))[:WIDE]
         sample, features = sample[:, columns], [features[column] for column in columns]
-    coding = fit_coding(sample, features, method, partial(report, 0.0))
+    coding = fit_coding(sample, features, method, creeping(report, 0, 0.03, len(features)))
+    report = stage(report, 0.03)
     cells, starts = coding.encode(sample, partial(report, 0.0)), coding.starts
     if not cells.size:
         return best
-    ladders = _ladders(method, cells, starts, most_rank)
+    ladders = _ladders(method, cells, starts, most_rank, search)
     ladders = {name: values for name, values in ladders.items() if name not in given}
     for name, values in ladders.items():
         best = replace(best, **{name: values[min(_home(method, name), len(values) - 1)]})
@@ -138,12 +140,14 @@ def _home(method: str, name: str) -> int:
 
 
 def _ladders(
-    method: str, cells: np.ndarray, starts: np.ndarray, most_rank: int
+    method: str, cells: np.ndarray, starts: np.ndarray, most_rank: int, search: bool
 ) -> dict[str, list[Any]]:
     """The values that make sense for these cells."""
     ladders = {name: list(values) for name, values in _LADDERS[method].items()}
     rank = min(int(np.maximum(np.diff(starts) - 1, 1).sum()), most_rank)
-    ladders["n_factors"] = sorted({min(count, rank) for count in ladders["n_factors"]})
+    # Only at full rank can each group have any covariance, so that is worth a few more factors.
+    near = 1.5 if search and method != "paper" else 1
+    ladders["n_factors"] = sorted({rank if rank <= near * n else n for n in ladders["n_factors"]})
     if method == "paper":  # a step that is safe shrinks as the values grow
         size = 10.0 ** max(np.floor(np.log10(np.nanmax(np.abs(cells)) + 1e-9)), 0)
         ladders["learning_rate"] = [
@@ -171,7 +175,7 @@ class _Folds:
             self._folds.append((training, (rows, features, cells[rows, features])))
 
     def score(self, settings: Settings, checkpoint: Checkpoint) -> tuple[float, int]:
-        """The squared error on hidden cells, and the number of passes after which it stalls."""
+        """The error on hidden cells, and the number of passes after which it stalls."""
         if settings not in self._scores:
             self._scores[settings] = self._train(settings, checkpoint)
         return self._scores[settings]
@@ -191,7 +195,12 @@ class _Folds:
             trainer = trainers[fold]
             for _ in range(passes):
                 trainer.advance(check)
-            return trainer.model.squared_errors(trainer.row_factors(check), *hidden, check).sum()
+            errors = trainer.model.squared_errors(trainer.row_factors(check), *hidden, check)
+            if (
+                settings.method != "paper"
+            ):  # its estimates are medians, so a number's error is absolute
+                np.sqrt(errors, out=errors, where=np.diff(self._starts)[hidden[1]] == 1)
+            return errors.sum()
 
         work = pass_work(settings, *self._shape)
         is_heavy = work > _THREADED_WORK

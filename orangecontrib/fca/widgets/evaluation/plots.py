@@ -11,13 +11,13 @@ from AnyQt.QtGui import QColor
 from AnyQt.QtWidgets import QWidget
 from Orange.widgets.utils.colorpalettes import LimitedDiscretePalette
 
-from ...evaluation.scores import Score
+from ...evaluation.scores import EQUALITIES, Score
 from ..common.plots import PlotsView
 
 _GREY = QColor(140, 140, 140)
 _FATES = {"lost": QColor(225, 130, 60), "kept": QColor(70, 150, 220), "spurious": _GREY}
 _SYMBOLS = "ostd"
-_MAX_TICKS, _PANELS_IN_A_ROW = 5, 3
+_MAX_TICKS = 5
 
 
 class ScorePlots(PlotsView):
@@ -111,10 +111,12 @@ class ScorePlots(PlotsView):
         colors = [_GREY, *palette.qcolors][: len(imputers)]
         ticks = rates[:: -(-len(rates) // _MAX_TICKS)]
         margin = max(np.ptp(rates), 1) * 0.15
-        places = [(row, 0) for row in range(len(cells))]
-        places += [(at // _PANELS_IN_A_ROW, at % _PANELS_IN_A_ROW + 1) for at in range(len(panels))]
-        placed = list(zip(places, {**cells, **panels}.items(), strict=True))
-        for (row, column), (title, scores) in reversed(placed):  # each plot starts in the top row
+        placed = [(row, 0, title, scores) for row, (title, scores) in enumerate(cells.items())]
+        for name, scores in panels.items():
+            part = name.removesuffix(" similarity").removesuffix("s") + "s"
+            placed.append((int(name != part), EQUALITIES.index(part) + 1, part, scores))
+        # The lower row goes first, since each plot starts in the top one.
+        for row, column, title, scores in sorted(placed, key=lambda panel: -panel[0]):
             plot, top = self.add_plot(column), max(np.nanmax(scores), 1.0)
             self.figure.removeItem(plot)
             self.figure.addItem(plot, row, column)
@@ -125,7 +127,9 @@ class ScorePlots(PlotsView):
             if column > 1:
                 plot.getAxis("left").setStyle(showValues=False)
             elif column:
-                plot.setLabels(left=measure)
+                plot.setLabels(left=f"{measure}, {'similar' if row else 'equal'}")
+            for side in ("left", "bottom"):
+                plot.getAxis(side).setTextPen(self.palette().text().color())
             for index, (values, color) in enumerate(zip(scores, colors, strict=True)):
                 at = ~np.isnan(values).any(axis=1)
                 values, shown = values[at], rates[at]
@@ -141,4 +145,4 @@ class ScorePlots(PlotsView):
             plot.setRange(xRange=span, yRange=(-0.04 * top, 1.08 * top), padding=0)
         glyphs = ["●■▼◆"[index % len(_SYMBOLS)] for index in range(len(imputers))]
         entries = list(zip(imputers, glyphs, colors, strict=True))
-        self._add_caption("Hidden cells (%)", entries, _PANELS_IN_A_ROW + 1)
+        self._add_caption("Hidden cells (%)", entries, len(EQUALITIES) + 1)

@@ -14,7 +14,7 @@ from ...tables.text import number_text, value_text
 from ..common.plots import PlotsView
 
 _KNOWN, _IMPUTED, _HELD_OUT = QColor(150, 150, 150), QColor(225, 130, 60), QColor(70, 150, 220)
-_BINS, _MOST_CATEGORIES, _MOST_POINTS, _LONGEST_NAME = 20, 10, 2000, 14
+_BINS, _MOST_CATEGORIES, _MOST_POINTS, _LONGEST_NAME = 20, 10, 2000, 16
 _TAIL = 0.025
 
 
@@ -48,12 +48,13 @@ class ColumnPicture(PlotsView):
         spread, pairs = self.add_plot(0), self.add_plot(1)
         draw = self._draw_categories if values.is_categorical else self._draw_numbers
         note = draw(values, spread, pairs)
+        pairs.setLabels(bottom="True value", left="Estimate")
         color = self.palette().text().color()
         for plot, title in ((spread, _short(values.variable.name, 28)), (pairs, "Held-out cells")):
             plot.setTitle(escape(title), color=color, size="10pt")
             for side in ("left", "bottom"):
                 plot.getAxis(side).enableAutoSIPrefix(False)
-        pairs.setLabels(bottom="True value", left="Estimate")
+                plot.getAxis(side).setTextPen(color)
         entries = [
             (_KNOWN, "■", f"known ({len(values.known):,})"),
             (_IMPUTED, "■", f"imputed ({len(values.imputed):,})"),
@@ -174,4 +175,4 @@ def _percents(counts: list[np.ndarray]) -> np.ndarray:
 
 
 def _short(name: str, limit: int) -> str:
-    return name if len(name) <= limit else f"{name[: limit - 1]}…"
+    return name if len(name) <= limit else f"{name[: limit // 2 - 1]}…{name[-(limit // 2) :]}"

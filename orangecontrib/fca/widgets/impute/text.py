@@ -31,13 +31,16 @@ def list_columns(report: ColumnReport, left: Collection[str]) -> list[Column]:
     for name, verdict, filled in zip(report.names, report.verdicts, report.filled, strict=True):
         is_flagged = filled and verdict == "worse"
         notes.append("left" if name in left else "⚠ worse" if is_flagged else "")
-    measures = ["share wrong" if scale == "categories" else "mean error" for scale in report.scales]
+    forms = ["{:.0%} wrong" if scale == "categories" else "± {:.3g}" for scale in report.scales]
+
+    def worded(errors: np.ndarray) -> list[str]:
+        return ["" if np.isnan(errors[i]) else forms[i].format(errors[i]) for i in order]
+
     return [
         Column("Column", [report.names[i] for i in order], stretch=True),
         Column("Gaps", report.gaps[order], "{:,}"),
-        Column("Measure", [measures[i] for i in order]),
-        Column("Error", report.errors[order], "{:.3g}"),
-        Column("Median/mode", report.baseline_errors[order], "{:.3g}"),
+        Column("Error", worded(report.errors)),
+        Column("Median/mode", worded(report.baseline_errors)),
         Column("Ratio", report.ratios[order], lambda r: "∞" if np.isinf(r) else f"{r:.2f}"),
         Column("Note", [notes[i] for i in order]),
     ]

@@ -1,0 +1,70 @@
+"""A second opinion on a number: the weighted median of its column in the nearest training rows.
+
+It sees what a few Gaussians smooth away, such as values that many rows share. Rows are compared by
+their ranks once the factors have filled them, each column by how much it goes with the wanted one.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from .latent import Checkpoint
+
+MOST_ROWS = 2000
+_NEAREST = 10
+# Places and weights are whole numbers, so that a distance is exact however the rows are batched.
+_PLACES, _HEAVIEST = 1000, 50
+_PAIRS_AT_ONCE = 10**6
+
+
+@dataclass(frozen=True, eq=False)
+class Neighbours:
+    known: np.ndarray  # rows of cells, with their gaps
+    ordered: np.ndarray  # each column of the filled rows, sorted
+    places: np.ndarray  # of the filled rows
+    weights: np.ndarray  # of each column, when the row's own is wanted
+
+    def estimates(self, filled: np.ndarray, wanted: np.ndarray, check: Checkpoint) -> np.ndarray:
+        """`filled`, with other estimates where `wanted`."""
+        found, places = filled.copy(), _places(self.ordered, filled)
+        for feature in np.flatnonzero(wanted.any(0)):
+            is_known = ~np.isnan(self.known[:, feature])
+            values, others = self.known[is_known, feature], self.places[is_known]
+            if len(values) <= _NEAREST:
+                continue
+            weights, asked = self.weights[feature], np.flatnonzero(wanted[:, feature])
+            lengths, pull = others**2 @ weights, -2 * (others * weights).T
+            for start in range(0, len(asked), step := _PAIRS_AT_ONCE // len(values) + 1):
+                check()
+                own = places[rows := asked[start : start + step]]
+                distances = own @ pull
+                distances += lengths
+                near = np.argpartition(distances, _NEAREST, axis=1)[:, :_NEAREST]
+                distances = np.take_along_axis(distances, near, 1) + (own**2 @ weights)[:, None]
+                found[rows, feature] = _weighted_medians(values[near], 1 / (distances + _PLACES))
+        return found
+
+
+def fit_neighbours(cells: np.ndarray, filled: np.ndarray) -> Neighbours:
+    ordered = np.sort(filled, axis=0)
+    places = _places(ordered, filled)
+    centred = places - places.mean(0)
+    centred /= np.linalg.norm(centred, axis=0) + 1e-9
+    weights = np.round(_HEAVIEST * (centred.T @ centred) ** 2) + 1
+    np.fill_diagonal(weights, 0)
+    return Neighbours(cells, ordered, places, weights)
+
+
+def _places(ordered: np.ndarray, filled: np.ndarray) -> np.ndarray:
+    ranks = [
+        np.searchsorted(own, column, "left") + np.searchsorted(own, column, "right")
+        for own, column in zip(ordered.T, filled.T, strict=True)
+    ]
+    return np.round(np.column_stack(ranks) * (_PLACES / 2 / len(ordered)))
+
+
+def _weighted_medians(values: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    order = values.argsort(1, kind="stable")
+    sums = np.take_along_axis(weights, order, 1).cumsum(1)
+    middles = (sums < sums[:, -1:] / 2).sum(1)
+    return np.take_along_axis(values, order, 1)[np.arange(len(values)), middles]

@@ -24,6 +24,7 @@ _MODULES = {
     "HypothesisFactors": "factors.by_hypotheses",
     "FormalContext": "context",
     "AttributeExploration": "implications",
+    "ProgressBar": "progress_bar",
 }
 
 __all__ = list(_MODULES)

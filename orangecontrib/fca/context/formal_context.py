@@ -20,6 +20,7 @@ from ..tables.names import indices_of, numbered
 from ..tables.text import counted
 from .changes import Changes, Removed
 from .latex import context_latex
+from .preview import context_html
 from .table import context_table
 
 Names = str | Iterable[str]
@@ -181,6 +182,9 @@ class FormalContext:
 
     def __repr__(self) -> str:
         return f"<FormalContext of {self.size}>"
+
+    def _repr_html_(self) -> str:
+        return context_html(self)
 
     def __str__(self) -> str:
         crosses = bitset.unpack(self.packed.columns[:_PRINTED], min(len(self.objects), _PRINTED))

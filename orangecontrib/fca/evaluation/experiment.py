@@ -21,6 +21,7 @@ from ..tables.columns import Kind, column_readings
 from ..tables.conversion import recoded
 from ..tables.derived import with_features
 from ..tables.misread import warn_if_misread
+from ..tables.text import listing
 from ..tables.tidy import tidied, with_text_marks
 from .imputers import (
     BASELINE,
@@ -31,6 +32,7 @@ from .imputers import (
     complete,
     named_imputers,
 )
+from .preview import experiment_html
 from .scores import Score, Similarities, equality_scores, named_scores, score_table, similarities_of
 
 CELL_SCORES = {"accuracy": "Cell accuracy", "error": "Cell error"}
@@ -64,6 +66,13 @@ class Experiment:
     trials: tuple[Trial, ...]  # by imputer, then rate, then repeat
     reference_gaps: int
     failures: tuple[tuple[str, str], ...] = ()  # imputers that are left out, each with the cause
+
+    def __repr__(self) -> str:
+        rates = ", ".join(f"{100 * rate:g} %" for rate in self.rates)
+        return f"<Experiment: {listing(self.imputers)} at {rates} hidden>"
+
+    def _repr_html_(self) -> str:
+        return experiment_html(self)
 
     def scores(self, compared: str = "intents", measure: str = "f1") -> np.ndarray:
         """An array of imputers by rates by repeats.

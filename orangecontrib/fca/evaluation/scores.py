@@ -155,6 +155,11 @@ class ConceptScores:
         )
         return f"<{'; '.join(parts)}>"
 
+    def _repr_html_(self) -> str:
+        from .preview import scores_html  # which imports this module
+
+        return scores_html(self)
+
     def similarity(self, *, seed: int = 0, callback: Callback | None = None) -> Similarities:
         """The mean best-match Jaccard index of the `extents`, the `intents` and the `concepts`.
 

@@ -29,6 +29,7 @@ from ..tables.results import class_columns, result_table, unique_names
 from ..tables.text import and_more
 from ..tables.tidy import tidied
 from .model import FactorModel
+from .preview import hypothesis_factors_html
 from .settings import ClassGuidedFactors
 
 _MOST_FACTORS = 5_000
@@ -120,6 +121,9 @@ class HypothesisFactorModel:
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__}; factors: {len(self):,}>"
+
+    def _repr_html_(self) -> str:
+        return hypothesis_factors_html(self)
 
     @property
     def intents(self) -> list[list[str]]:

@@ -14,6 +14,7 @@ from ..scaling.fitted import FittedScaling, table_matrix
 from ..scaling.packed import class_extents, describe_sets
 from ..tables.derived import boolean_variables, with_features
 from ..tables.results import class_columns, result_table, unique_names
+from ..tables.text import counted
 from .maps import FactorMap, ReconstructionMap, TolerantMap
 from .names import factor_names
 
@@ -31,6 +32,15 @@ class FactorModel:
 
     def __len__(self) -> int:
         return len(self._factors)
+
+    def __repr__(self) -> str:
+        factors = counted(len(self), "tolerant factor" if self.approximate else "factor")
+        return f"<FactorModel: {factors} of {counted(len(self.attribute_names), 'attribute')}>"
+
+    def _repr_html_(self) -> str:
+        from .preview import factors_html  # which imports this module
+
+        return factors_html(self)
 
     @property
     def object_factors(self) -> np.ndarray:

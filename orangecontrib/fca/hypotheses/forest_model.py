@@ -18,6 +18,7 @@ from ..core.intervals.rules import Examples
 from ..core.limits import Refusal
 from ..tables.text import value_text
 from .base import RemappingModel, dense_blocks
+from .preview import vote_html, weighted_html
 from .rule import Rule
 from .table import rule_table
 from .unordered import UnorderedPaths
@@ -91,6 +92,9 @@ class VotingModel(HypothesisForestModel):
     def _probabilities(self, matrix: Any) -> np.ndarray:
         bins = (self._vote.grid.bins(block) for block in dense_blocks(matrix))
         return np.vstack([self._vote.probabilities(block) for block in bins])
+
+    def _repr_html_(self) -> str:
+        return vote_html(self)
 
     def __str__(self) -> str:
         return (
@@ -201,6 +205,9 @@ class WeightedRulesModel(HypothesisForestModel):
         if filled := [f"{name} = {value}" for name, value in self.substitutes.items()]:
             lines.append(f"where missing, take {', '.join(filled)}")
         return "\n".join(lines)
+
+    def _repr_html_(self) -> str:
+        return weighted_html(self, weights_text)
 
     def __getstate__(self) -> dict[str, Any]:
         return {key: value for key, value in super().__getstate__().items() if key != "rules"}

@@ -15,6 +15,7 @@ from ..core.limits import Refusal
 from ..tables.text import listing, value_text
 from .base import RemappingModel, dense_blocks
 from .deciding import DecidingRule, with_rule_column
+from .preview import list_html
 from .rule import Rule
 from .sql import case_sql
 from .table import list_table, rule_table
@@ -203,6 +204,9 @@ class IntervalHypothesisTreeModel(TreeModel, RemappingModel):
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} with {len(self._paths)} rules>"
+
+    def _repr_html_(self) -> str:
+        return list_html(self)
 
     def __getstate__(self) -> dict[str, Any]:
         derived = ("rules", "_tests", "_tree")

@@ -16,6 +16,7 @@ from ..core.implications.basis import canonical_basis
 from ..core.limits import LimitError, Refusal
 from ..core.progress import Callback
 from ..scaling.packed import describe_sets
+from ..tables.display import html_table
 from ..tables.names import indices_of
 from ..tables.results import result_table
 from ..tables.text import counted, listing
@@ -163,6 +164,12 @@ class AttributeExploration:
             f"<AttributeExploration with {counted(rules, 'implication')} "
             f"and {counted(examples, 'counterexample')}>"
         )
+
+    def _repr_html_(self) -> str:
+        supports, premises, conclusions = self._columns()
+        columns = [("Premise", premises), ("Conclusion", conclusions), ("Support", supports)]
+        headline = counted(len(supports), "accepted implication")
+        return html_table(headline, columns, len(supports), "implication")
 
     def _replay(self, answers: list[Answer]) -> None:
         self.answers: list[Answer] = []

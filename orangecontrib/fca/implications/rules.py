@@ -1,8 +1,8 @@
 """The implications and partial rules between the attributes of a table."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, reduce
 
 import numpy as np
 from Orange.data import Table
@@ -16,15 +16,18 @@ from ..core.limits import Refusal
 from ..core.progress import Callback, stage
 from ..scaling.packed import describe_sets
 from ..scaling.settings import Scaling, fit_scaling
+from ..tables.display import MAX_ROWS
+from ..tables.listed import Listed
 from ..tables.names import indices_of
 from ..tables.results import result_table
 from ..tables.text import counted
+from .implication import Implication, rules_html
 from .text import IMPOSSIBLE, check_latex_size, percent_text, rules_latex, side_text
 
 _CHUNK = 256  # rules whose rows are held at once
 
 
-class Implications:
+class Implications(Listed[Implication]):
     """A basis of the rules that hold in a scaled table, numbered from the most supported.
 
     min_support
@@ -41,7 +44,8 @@ class Implications:
         Leave the attributes that every row has out of the premises, and out of their sizes.
 
     Attributes: `attribute_names`, `supports`, `confidences`, `lifts`, and the `min_support` that
-    was used. Row weights are not used.
+    was used. Row weights are not used. Indexing and iterating give each rule as an `Implication`,
+    with names; `rules["milk"]` lists those that mention an attribute.
 
     >>> rules = Implications(Table("zoo"), min_support=60)
     >>> rules.premise(0), rules.conclusion(0), int(rules.supports[0])
@@ -94,20 +98,44 @@ class Implications:
         return len(self.supports)
 
     def __repr__(self) -> str:
-        return f"<Implications: {counted(len(self), 'rule')}>"
+        least = f", minimum support {self.min_support:,}" if self.min_support else ""
+        return f"<Implications: {counted(len(self), 'rule')}{least}>"
+
+    def _repr_html_(self) -> str:
+        return rules_html(self[:MAX_ROWS], len(self), self.min_support)
+
+    def _items(self, numbers: Sequence[int]) -> list[Implication]:
+        rules = np.array(numbers, np.int64)
+        fields = zip(
+            numbers,
+            describe_sets(self._premises[rules], self.attribute_names),
+            describe_sets(self._conclusions[rules], self.attribute_names),
+            self.supports[rules].tolist(),
+            self.confidences[rules].tolist(),
+            [None if np.isnan(lift) else lift for lift in self._lifts_of(rules).tolist()],
+            strict=True,
+        )
+        return list(map(Implication._make, fields))
+
+    def _named(self, names: list[str]) -> list[Implication]:
+        return self[reduce(np.intersect1d, (self.where(anywhere=name) for name in names))]
 
     @cached_property
     def lifts(self) -> np.ndarray:
         """Each confidence over the conclusion's share of all rows. NaN at a support of 0."""
-        context, supported = self._context, np.flatnonzero(self.supports)
+        return self._lifts_of(np.arange(len(self)))
+
+    def _lifts_of(self, rules: np.ndarray) -> np.ndarray:
+        has_rows = self.supports[rules] > 0
+        context, supported = self._context, rules[has_rows]
         conclusions = self._conclusions[supported]
         firsts, groups = np.unique(first_equals(conclusions), return_inverse=True)
         counts = np.empty(len(firsts))
         for first in range(0, len(firsts), _CHUNK):
             chunk = slice(first, first + _CHUNK)
             counts[chunk] = bitset.sizes(context.extents_of(conclusions[firsts[chunk]]))
-        lifts = np.full(len(self), np.nan)
-        lifts[supported] = self.confidences[supported] * context.n_objects / counts[groups]
+        lifts = np.full(len(rules), np.nan)
+        lifts[has_rows] = self.confidences[supported] * context.n_objects / counts[groups]
         return lifts
 
     def formal_context(self, data: Table) -> FormalContext:

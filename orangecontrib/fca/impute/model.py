@@ -20,6 +20,7 @@ from . import outputs
 from .blas import one_blas_thread
 from .columns import check_size
 from .completing import View, _Completing
+from .preview import imputer_html
 from .report import ColumnReport
 from .rows import Rows
 
@@ -65,6 +66,9 @@ class MFModel:
     def __repr__(self) -> str:
         settings = ", ".join(f"{name}={value:g}" for name, value in self.settings.items())
         return f"<imputer of {counted(len(self.gaps), 'feature')}: {settings}>"
+
+    def _repr_html_(self) -> str:
+        return imputer_html(self, self._report(self.gaps[None]))
 
     @property
     def features(self) -> Sequence[Variable]:
@@ -163,9 +167,12 @@ class MFModel:
 
     def report(self, data: Table) -> ColumnReport:
         """The gaps of each column of `data`, beside its errors on held-out training cells."""
+        return self._report(self._transform.read(data).gaps)
+
+    def _report(self, gaps: np.ndarray) -> ColumnReport:
         transform = self._transform
         return ColumnReport(
-            transform.columns, transform.read(data).gaps, self._is_filled,
+            transform.columns, gaps, self._is_filled,
             transform.completion.rank_shares[: len(self.gaps)], self.assessment,
         )  # fmt: skip
 

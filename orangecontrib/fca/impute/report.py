@@ -5,6 +5,7 @@ from Orange.data import ContinuousVariable, DiscreteVariable, Domain, StringVari
 
 from ..core.completion.errors import Assessment
 from .columns import Columns
+from .preview import report_html
 
 VERDICTS = ("better", "no better", "worse", "not measured")
 _SCALES = {0.0: "values", 1.0: "ranks"}
@@ -49,6 +50,12 @@ class ColumnReport:
         with np.errstate(invalid="ignore", divide="ignore"):
             self.ratios = self.errors / self.baseline_errors
         self.ratios[self.errors == self.baseline_errors] = 1.0
+
+    def __repr__(self) -> str:
+        return f"<ColumnReport: {self.filled.sum():,} of {self.gaps.sum():,} gaps filled>"
+
+    def _repr_html_(self) -> str:
+        return report_html(self)
 
     @property
     def verdicts(self) -> list[str]:

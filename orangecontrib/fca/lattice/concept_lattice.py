@@ -1,8 +1,9 @@
 """The concept lattice of a table, or its most frequent or most stable part."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from numbers import Integral
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -16,14 +17,19 @@ from ..core.concepts.selection import count_concepts, most_frequent, most_stable
 from ..core.concepts.stability import from_logarithm, log_stability
 from ..core.diagram.geometry import Geometry
 from ..core.diagram.layout import AUTOMATIC, LAYERS
+from ..core.diagram.parts import Highlight
 from ..core.limits import Refusal
 from ..core.progress import Callback, stage
 from ..scaling.packed import class_extents, describe_sets
 from ..scaling.settings import Scaling, fit_scaling
 from ..tables.columns import name_column, object_names
+from ..tables.listed import Listed
 from ..tables.names import indices_of, numbered
-from . import drawing, labelling
+from ..tables.text import counted, listing
+from . import drawing, labelling, saving
+from .concept import Concept
 from .intervals import IntervalWriter
+from .preview import lattice_html, readable_concepts
 from .table import concept_table
 from .tikz import tikz_picture
 
@@ -33,7 +39,7 @@ _NUMBERED_ROWS = 50  # more rows without names are counted in a diagram, and not
 _CHUNK = 256  # concepts whose extents are held at once
 
 
-class ConceptLattice:
+class ConceptLattice(Listed[Concept]):
     """The concepts of a scaled table, numbered from the most frequent, and their order.
 
     min_support
@@ -45,6 +51,7 @@ class ConceptLattice:
     Attributes: `attribute_names`, `supports`, and `min_support`, which is higher than the one
     given if `top` raised it. Row weights are not used. A method that gives a concept's number
     answers for the whole lattice, and gives None if that concept is not among those kept.
+    Indexing and iterating give each as a `Concept`, with names: `lattice[3]`, `lattice["milk"]`.
 
     >>> lattice = ConceptLattice(Table("zoo"))
     >>> len(lattice), lattice.intent(1), len(lattice.extent(1))
@@ -53,6 +60,7 @@ class ConceptLattice:
 
     centre: int | None = None  # of a neighbourhood
     is_cut = False  # whether a neighbourhood had more concepts than were kept
+    _chosen = ""  # in words, how its concepts were chosen, if not by their support
 
     def __init__(
         self,
@@ -80,6 +88,8 @@ class ConceptLattice:
             choose = most_frequent if by == "support" else most_stable
             found, self.min_support = choose(context, self.min_support, int(top), report)
         self._keep(found)
+        if by == "stability" and len(self) == top:
+            self._chosen = "the most stable"
 
     def _keep(self, found: Concepts) -> None:
         order = np.argsort(-found.supports, kind="stable")
@@ -89,6 +99,36 @@ class ConceptLattice:
 
     def __len__(self) -> int:
         return len(self._found)
+
+    def __repr__(self) -> str:
+        return f"<ConceptLattice: {self._summary()}>"
+
+    def _repr_html_(self) -> str:
+        shown, kept = self, readable_concepts(self)
+        if len(kept) < len(self):
+            intents = self._found.packed_intents
+            shown = self._part(Concepts(self._context, intents[kept], self.supports[kept]), 0)
+            shown.centre = None if self.centre is None else shown.number_of(intents[self.centre])
+        return lattice_html(self._summary(), shown, len(self))
+
+    def _summary(self) -> str:
+        parts = [
+            f"{counted(len(self), 'concept')} of {counted(len(self._data), 'object')} "
+            f"and {counted(len(self.attribute_names), 'attribute')}",
+            self._chosen,
+            "" if self.centre is None else f"around number {self.centre}",
+            "cut short" * self.is_cut,
+            f"minimum support {self.min_support:,}" if self.min_support else "",
+        ]
+        return ", ".join(filter(None, parts))
+
+    def _items(self, numbers: Sequence[int]) -> list[Concept]:
+        return [Concept(self, number) for number in numbers]
+
+    def _named(self, names: list[str]) -> Concept:
+        if (number := self.concept(names)) is None:
+            raise Refusal(f"The concept of {listing(names)} is not among those kept.")
+        return Concept(self, number)
 
     def intent(self, concept: int) -> list[str]:
         """The names of the concept's attributes."""
@@ -181,7 +221,9 @@ class ConceptLattice:
             min_support = max(min_support, np.sort(found.supports)[-top - 1] + 1)
         kept = found.supports >= min_support
         found = Concepts(self._context, found.packed_intents[kept], found.supports[kept])
-        return self._part(found, min_support)
+        part = self._part(found, min_support)
+        part._chosen = "only object and attribute concepts"
+        return part
 
     def number_of(self, packed_intent: np.ndarray) -> int | None:
         matches = np.flatnonzero((self._found.packed_intents == packed_intent).all(axis=1))
@@ -249,8 +291,22 @@ class ConceptLattice:
         self, *, selected: Iterable[int] = (), standalone: bool = False, **options: Any
     ) -> str:
         """The `diagram` with these options as a TikZ picture, or as a whole LaTeX document."""
-        highlight = drawing.highlight(self, [self._checked(concept) for concept in selected])
-        return tikz_picture(self.diagram(**options), highlight, standalone)
+        return tikz_picture(self.diagram(**options), self._highlight(selected), standalone)
+
+    def to_svg(self, *, selected: Iterable[int] = (), **options: Any) -> str:
+        """The `diagram` with these options as an SVG document."""
+        return saving.drawn("svg", self.diagram(**options), self._highlight(selected)).decode()
+
+    def save_diagram(
+        self, path: str | Path, *, selected: Iterable[int] = (), **options: Any
+    ) -> None:
+        """Write the `diagram` as .svg, .pdf, .tex (a LaTeX document) or .tikz (to be included)."""
+        kind = saving.kind_of(path)
+        content = saving.drawn(kind, self.diagram(**options), self._highlight(selected))
+        Path(path).write_bytes(content)
+
+    def _highlight(self, selected: Iterable[int]) -> Highlight | None:
+        return drawing.highlight(self, [self._checked(concept) for concept in selected])
 
     def stability(self, *, callback: Callback | None = None) -> np.ndarray:
         """A lower and an upper bound for each concept; equal where the value is exact.

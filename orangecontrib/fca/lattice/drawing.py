@@ -24,6 +24,8 @@ if TYPE_CHECKING:
     from .concept_lattice import ConceptLattice
 
 MAX_DRAWN = 10_000
+READABLE_NODES, READABLE_EDGES = 100, 200
+AUTOMATIC_TOP = 30  # concepts of a larger lattice
 FONT_SIZE, FONT_SIZES = 12, (6, 40)  # pixels
 _LETTERS_PER_COLUMN = 4.2
 _WINDOW = 880, 670  # pixels

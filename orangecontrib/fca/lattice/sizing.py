@@ -7,9 +7,7 @@ from Orange.data import Table
 from ..core.progress import Callback, stage
 from ..scaling.settings import Scaling
 from .concept_lattice import ConceptLattice
-
-READABLE_NODES, READABLE_EDGES = 100, 200
-AUTOMATIC_TOP = 30  # concepts of a larger lattice
+from .drawing import AUTOMATIC_TOP, READABLE_EDGES, READABLE_NODES
 
 
 def readable_lattice(

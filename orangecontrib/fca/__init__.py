@@ -25,6 +25,8 @@ _MODULES = {
     "FormalContext": "context",
     "AttributeExploration": "implications",
     "ProgressBar": "progress_bar",
+    "as_table": "tables.frames",
+    "as_frame": "tables.frames",
 }
 
 __all__ = list(_MODULES)

@@ -16,6 +16,7 @@ from ..core.progress import Callback, stage
 from ..scaling.fitted import FittedScaling
 from ..scaling.settings import Scaling, fit_scaling
 from ..tables.columns import object_names
+from ..tables.frames import takes_frames
 from ..tables.names import indices_of, numbered
 from ..tables.text import counted
 from .changes import Changes, Removed
@@ -52,6 +53,7 @@ class FormalContext:
     n_gaps = 0
     data: Table | None = None
 
+    @takes_frames()
     def __init__(
         self,
         data: Table,

@@ -1,7 +1,7 @@
 """Hide cells of a table, complete them, and score the concepts that come back."""
 
 import warnings
-from collections.abc import Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass
 from itertools import chain, product
 
@@ -20,6 +20,7 @@ from ..scaling.settings import Scaling, fit_scaling
 from ..tables.columns import Kind, column_readings
 from ..tables.conversion import recoded
 from ..tables.derived import with_features
+from ..tables.frames import Returns, read_frame, takes_frames
 from ..tables.misread import warn_if_misread
 from ..tables.text import listing
 from ..tables.tidy import tidied, with_text_marks
@@ -113,6 +114,7 @@ class Experiment:
         return score_table(rows, keys, cells)
 
 
+@takes_frames(Returns.FILLED)
 def hide_cells(data: Table, rate: float, *, seed: int = 0) -> Table:
     """A copy of `data` with a share `rate` of its known feature cells made missing.
 
@@ -139,11 +141,13 @@ def hide_and_complete(
     similarity: bool = False,
     max_concepts: int = MAX_CONCEPTS,
     callback: Callback | None = None,
+    target: Hashable | None = None,
 ) -> Experiment:
     """Hide cells of `data`, let each imputer complete them, and score the concepts.
 
     imputers
-        Preprocessors, or functions from table to table; by name if in a mapping. Mode or mean
+        Preprocessors, scikit-learn's imputers, or functions that take and return what `data` is,
+        a table or a DataFrame; by name if in a mapping. Mode or mean
         imputation always runs too. One that fails is left out, with a warning, and is listed in
         the result's `failures`. If all of them do something else than impute, that is an error.
     rates, repeats, seed
@@ -161,9 +165,11 @@ def hide_and_complete(
         raise Refusal("The experiment needs at least one rate and one repeat.")
     for rate in rates:
         _check_rate(rate)
+    given, data = data, read_frame(data, target)
+    source = None if given is data else (given, data)
     check_reference(data, min_support)
     warn_if_misread(data)
-    data, named = _spelled_out(data), named_imputers(imputers)
+    data, named = _spelled_out(data), named_imputers(imputers, source)
     fitted = fit_scaling(scaling, data, stage(callback, 0, 0))
     judge, was_missing = CellJudge(data), np.isnan(data.X)
 

@@ -4,6 +4,7 @@ import inspect
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
 import numpy as np
+import pandas as pd
 import scipy.sparse as sp
 from Orange.data import Table
 from Orange.preprocess import Impute, PreprocessorList
@@ -14,6 +15,7 @@ from ..scaling.settings import Scaling
 from ..tables.columns import Kind, column_kinds
 from ..tables.derived import with_features
 from ..tables.results import unique_names
+from .foreign import for_tables
 from .matching import match_tables
 
 BASELINE = "Mode or mean"
@@ -28,10 +30,13 @@ class NoImputer(ImputerFailed):
     """It did something else than fill gaps."""
 
 
-def named_imputers(imputers: Mapping[str, Imputer] | Iterable[Imputer]) -> dict[str, Imputer]:
-    """The baseline comes first."""
-    if callable(imputers):
-        imputers = [imputers]
+def named_imputers(
+    imputers: Mapping[str, Imputer] | Iterable[Imputer],
+    source: tuple[pd.DataFrame, Table] | None = None,
+) -> dict[str, Imputer]:
+    """The baseline comes first. `source` is the DataFrame that was given, if any, and its table."""
+    if callable(imputers) or hasattr(imputers, "fit_transform"):
+        imputers = [imputers]  # type: ignore[list-item]
     if isinstance(imputers, Mapping):
         names, given = list(imputers), list(imputers.values())
     else:
@@ -40,6 +45,7 @@ def named_imputers(imputers: Mapping[str, Imputer] | Iterable[Imputer]) -> dict[
     if any(isinstance(imputer, Scaling) for imputer in given):
         raise Refusal("A Scaling is not an imputer. Give it as the scaling.")
     names = [BASELINE, *unique_names(names, [BASELINE])]
+    given = [for_tables(imputer, source) for imputer in given]
     return dict(zip(names, [_mode_or_mean, *given], strict=True))
 
 

@@ -5,6 +5,7 @@ matrix factorization", CLA 2012.
 """
 
 import warnings
+from collections.abc import Hashable
 
 from Orange.data import Table
 
@@ -14,6 +15,7 @@ from ..core.limits import TooManyConcepts
 from ..core.progress import Callback, stage
 from ..scaling.settings import Scaling, fit_scaling
 from ..tables.columns import object_names
+from ..tables.frames import read_frame
 from ..tables.text import listing
 from ..tables.tidy import with_text_marks
 from .differences import Differences
@@ -32,6 +34,7 @@ def concept_precision_recall(
     max_concepts: int = MAX_CONCEPTS,
     callback: Callback | None = None,
     shared: bool = False,
+    target: Hashable | None = None,
 ) -> ConceptScores:
     """Score the concepts, extents and intents of `estimated` against those of `reference`.
 
@@ -47,6 +50,8 @@ def concept_precision_recall(
     >>> concept_precision_recall(zoo, zoo).concepts
     Score(n_reference=357, n_estimated=357, n_shared=357)
     """
+    reference = read_frame(reference, target)
+    estimated = read_frame(estimated, like=reference.domain)
     check_reference(reference, min_support)
     reference, estimated = with_text_marks(reference), with_text_marks(estimated)
     part = SharedPart(reference, estimated, object_names(reference), LeftOut())

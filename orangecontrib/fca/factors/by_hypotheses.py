@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import cached_property
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -24,6 +25,7 @@ from ..hypotheses.unordered import UnorderedPaths
 from ..scaling.fitted import table_matrix
 from ..scaling.packed import class_extents
 from ..tables.derived import SharedTransform, boolean_variables, with_features
+from ..tables.frames import Returns, takes_frames
 from ..tables.misread import warn_if_misread
 from ..tables.results import class_columns, result_table, unique_names
 from ..tables.text import and_more
@@ -58,6 +60,7 @@ class HypothesisFactors(Reprable):
         self.max_factors = max_factors
         self.seed = seed
 
+    @takes_frames()
     def __call__(self, data: Table, callback: Callback | None = None) -> "HypothesisFactorModel":
         if reason := why_no_classes(data.domain):
             raise Refusal(reason)
@@ -130,11 +133,13 @@ class HypothesisFactorModel:
         """The conditions of each factor, in words."""
         return list(map(list, self._map.paths.conditions(self._map.source.attributes)))
 
+    @takes_frames(Returns.DERIVED, like=attrgetter("_domain"))
     def __call__(self, data: Table) -> Table:
         """The table of factors, with the classes and metas of `data`."""
         extents = self._extents(data)
         return with_features(data, self._variables, table_matrix(extents, self._sparse))
 
+    @takes_frames(Returns.OTHER, like=attrgetter("_domain"))
     def describe(self, data: Table) -> Table:
         """A row for each factor: its conditions, its class, and its rows in `data`."""
         extents = self._extents(data)

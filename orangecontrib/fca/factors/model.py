@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from operator import attrgetter
 
 import numpy as np
 from Orange.data import DiscreteVariable, Domain, StringVariable, Table, Variable
@@ -13,6 +14,7 @@ from ..core.limits import Refusal
 from ..scaling.fitted import FittedScaling, table_matrix
 from ..scaling.packed import class_extents, describe_sets
 from ..tables.derived import boolean_variables, with_features
+from ..tables.frames import Returns, takes_frames
 from ..tables.results import class_columns, result_table, unique_names
 from ..tables.text import counted
 from .maps import FactorMap, ReconstructionMap, TolerantMap
@@ -121,15 +123,20 @@ class FactorModel:
         """Whether the class had a say. If so, do not cross-validate the training rows' factors."""
         return self._reads_class
 
+    @takes_frames(like=attrgetter("_domain"))
     def count_gaps(self, data: Table) -> int:
         """The number of missing cells."""
         return self._scaling.count_gaps(data)
 
+    @takes_frames(Returns.DERIVED, like=attrgetter("_domain"))
     def __call__(self, data: Table) -> Table:
         """The map g: the table of factors, with the classes and metas of `data`."""
         factors = self._map.context_of_features(self._map.checked_features_of(data))
         return with_features(data, self._variables, table_matrix(factors, self._scaling.sparse))
 
+    @takes_frames(
+        Returns.DERIVED, like=lambda self: Domain(self._variables, self._domain.class_vars)
+    )
     def inverse_transform(self, factors: Table) -> Table:
         """The map h: from a table of these factors to the table of Boolean attributes."""
         if not all(variable in factors.domain for variable in self._variables):
@@ -138,6 +145,7 @@ class FactorModel:
         matrix = table_matrix(self._factors.product(values), self._scaling.sparse)
         return with_features(factors, self._scaling.variables, matrix)
 
+    @takes_frames(Returns.DERIVED, like=attrgetter("_domain"))
     def reconstruct(self, data: Table) -> Table:
         """A ∘ B: each row with the attributes of its factors. Its domain does that to new rows."""
         rebuilding = self._reconstruction_map
@@ -145,6 +153,7 @@ class FactorModel:
         matrix = table_matrix(context, self._scaling.sparse)
         return with_features(data, self._reconstructed_variables, matrix)
 
+    @takes_frames(Returns.OTHER, like=attrgetter("_domain"))
     def describe(self, data: Table) -> Table:
         """A row for each factor: its intent, its scores in training, and its rows in `data`."""
         extents = self._map.context_of_features(self._map.checked_features_of(data))

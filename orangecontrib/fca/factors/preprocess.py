@@ -12,6 +12,7 @@ from ..core.context import as_context
 from ..core.progress import Callback
 from ..core.voting import majority
 from ..tables.derived import with_features
+from ..tables.frames import Returns, takes_frames
 from .by_hypotheses import HypothesesWherePossible, HypothesisFactorModel, HypothesisFactors
 from .model import FactorModel
 from .settings import BooleanFactors, class_column
@@ -38,9 +39,11 @@ class _FactorPreprocess(Preprocess):
             )
         self.factorizer = factorizer
 
+    @takes_frames(Returns.DERIVED)
     def __call__(self, data: Table) -> Table:
         return self.preprocess(data).table
 
+    @takes_frames()
     def preprocess(self, data: Table, callback: Callback | None = None) -> Preprocessed:
         """As a call, but with the model that gave the table."""
         return self._apply((self.factorizer or BooleanFactors())(data, callback), data)

@@ -11,6 +11,7 @@ from ..core.factorization.options import check_options
 from ..core.factorization.search import factorize
 from ..core.progress import Callback, stage
 from ..scaling.settings import Scaling, fit_scaling
+from ..tables.frames import takes_frames
 from .model import FactorModel
 
 SUGGESTED_COUNT = 50  # of factors to extend by; chosen by benchmarks/defaults.py
@@ -60,6 +61,7 @@ class BooleanFactors(Reprable):
         self.n_factors = n_factors
         self.seed = seed
 
+    @takes_frames()
     def __call__(self, data: Table, callback: Callback | None = None) -> FactorModel:
         scaling = fit_scaling(self.scaling, data, stage(callback, 0, 0.05))
         features = scaling.features_of(data)
@@ -85,6 +87,7 @@ class ClassGuidedFactors(BooleanFactors):
     def __init__(self, max_factors: int | None) -> None:
         super().__init__(cover_weight=0, max_factors=max_factors)
 
+    @takes_frames()
     def __call__(self, data: Table, callback: Callback | None = None) -> FactorModel:
         classes = class_column(data)
         weight = 1 if classes is None or np.isnan(classes).all() else 0

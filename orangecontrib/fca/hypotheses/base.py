@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 import scipy.sparse as sp
 from Orange.classification import Learner, Model
-from Orange.data import Domain, Table
+from Orange.data import Domain, StringVariable, Table
 
 from ..core.limits import Refusal
 from ..core.progress import Callback, no_progress, stage
+from ..tables.frames import takes_frames
 
 _MAX_CLASSES = 1_000
 _BLOCK_CELLS = 5_000_000  # of a table, made dense at once
@@ -19,7 +20,10 @@ _BLOCK_CELLS = 5_000_000  # of a table, made dense at once
 def why_no_classes(domain: Domain) -> str | None:
     """Why hypotheses cannot be learned for this domain's target, if they cannot."""
     if len(domain.class_vars) != 1:
-        return "The data must have exactly one target. Choose it with Select Columns."
+        return (
+            "The data must have exactly one target. "
+            "Choose it with Select Columns, or for a DataFrame with target=."
+        )
     if not domain.class_var.is_discrete:
         return (
             f"The target '{domain.class_var.name}' is numeric, but hypotheses need classes. "
@@ -58,6 +62,7 @@ class ExamplesLearner(Learner):
     def incompatibility_reason(self, domain: Domain) -> str | None:
         return why_no_classes(domain)
 
+    @takes_frames()
     def __call__(self, data: Table, progress_callback: Any = None) -> Any:
         # Orange does not hand the callback on to `fit_storage`, and threads may share a learner.
         learner = copy(self)
@@ -71,8 +76,20 @@ class ExamplesLearner(Learner):
         return data if counts.all() else data[counts]
 
 
+def without_class(model: Model) -> Domain:
+    """How a model reads a DataFrame: with a class, it would number its predictions by that."""
+    own = model.original_domain
+    return Domain(
+        own.attributes, None, (*own.metas, *(StringVariable(c.name) for c in own.class_vars))
+    )
+
+
 class RemappingModel(Model):
     """A model that matches categories by their names."""
+
+    @takes_frames(like=without_class)
+    def __call__(self, data: Any, ret: int = Model.Value) -> Any:
+        return super().__call__(data, ret)
 
     def data_to_model_domain(self, data: Table, progress_callback: Any = no_progress) -> Table:
         # Orange skips the conversion of an equal domain, whose categories may be in another order.

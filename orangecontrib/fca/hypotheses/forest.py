@@ -15,6 +15,7 @@ from ..core.intervals.lesson import Lesson
 from ..core.intervals.varied_covers import N_STYLES, usual_count, varied_covers
 from ..core.limits import Refusal
 from ..core.progress import stage
+from ..tables.frames import takes_frames
 from ..tables.misread import warn_if_misread
 from ..tables.tidy import tidied
 from .base import ExamplesLearner
@@ -80,6 +81,7 @@ class HypothesisForestLearner(ExamplesLearner, LearnerScorer):
         found = weighted_boxes(lesson, self.max_rules, stage(callback, 0.2))
         return WeightedRulesModel(data.domain, examples, lesson, found)
 
+    @takes_frames()
     def score(self, data: Table) -> tuple[np.ndarray, Sequence[Variable]]:
         """The importances and their features, for Rank."""
         model = self(data)

@@ -16,8 +16,9 @@ from ..core.intervals.lesson import Lesson
 from ..core.intervals.patterns import Interval
 from ..core.intervals.rules import Examples
 from ..core.limits import Refusal
+from ..tables.frames import takes_frames
 from ..tables.text import value_text
-from .base import RemappingModel, dense_blocks
+from .base import RemappingModel, dense_blocks, without_class
 from .preview import vote_html, weighted_html
 from .rule import Rule
 from .table import rule_table
@@ -171,6 +172,7 @@ class WeightedRulesModel(HypothesisForestModel):
             for index, value in self._paths.substitutes.items()
         }
 
+    @takes_frames(like=without_class)
     def matching_rules(self, data: Table) -> np.ndarray:
         """Rows by `rules`: whether the row meets the rule."""
         return self._paths.holds(self.data_to_model_domain(data).X)

@@ -17,6 +17,7 @@ from ..core.intervals.rules import DecisionList, Examples
 from ..core.intervals.shape import Shape
 from ..core.intervals.tolerant_cover import tolerant_cover
 from ..core.limits import LimitError, Refusal
+from ..tables.frames import takes_frames
 from ..tables.misread import warn_if_misread
 from .base import ExamplesLearner
 from .model import IntervalHypothesisTreeModel, dense_columns, row_labels, row_weights
@@ -100,6 +101,7 @@ class IntervalHypothesisTreeLearner(ExamplesLearner):
         self.max_rules = max_rules
         self.max_tests = max_tests
 
+    @takes_frames()
     def __call__(self, data: Table, progress_callback: Any = None) -> IntervalHypothesisTreeModel:
         warn_if_misread(data)
         model = super().__call__(data, progress_callback)

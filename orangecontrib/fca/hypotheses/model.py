@@ -12,8 +12,9 @@ from Orange.tree import Node, TreeModel
 from ..core.intervals.patterns import Interval
 from ..core.intervals.rules import DecisionList, Path, first_match
 from ..core.limits import Refusal
+from ..tables.frames import Returns, takes_frames
 from ..tables.text import listing, value_text
-from .base import RemappingModel, dense_blocks
+from .base import RemappingModel, dense_blocks, without_class
 from .deciding import DecidingRule, with_rule_column
 from .preview import list_html
 from .rule import Rule
@@ -105,10 +106,12 @@ class IntervalHypothesisTreeModel(TreeModel, RemappingModel):
             for index, value in self._substitutes.items()
         }
 
+    @takes_frames(like=without_class)
     def deciding_rule(self, data: Table) -> np.ndarray:
         """For each row, the index in `rules` of its rule, or `len(rules)` for the default."""
         return self._deciding(self.data_to_model_domain(data).X)
 
+    @takes_frames(Returns.DERIVED, like=without_class)
     def with_rules(self, data: Table) -> Table:
         """`data` with a meta column, Rule, that names the rule which decides each row."""
         bare = copy(self)

@@ -17,6 +17,7 @@ from ..core.progress import Callback, stage
 from ..scaling.packed import describe_sets
 from ..scaling.settings import Scaling, fit_scaling
 from ..tables.display import MAX_ROWS
+from ..tables.frames import takes_frames
 from ..tables.listed import Listed
 from ..tables.names import indices_of
 from ..tables.results import result_table
@@ -52,6 +53,7 @@ class Implications(Listed[Implication]):
     (['toothed'], ['backbone'], 61)
     """
 
+    @takes_frames()
     def __init__(
         self,
         data: Table,
@@ -138,6 +140,7 @@ class Implications(Listed[Implication]):
         lifts[has_rows] = self.confidences[supported] * context.n_objects / counts[groups]
         return lifts
 
+    @takes_frames()
     def formal_context(self, data: Table) -> FormalContext:
         """The context that was mined, given the table that it came from."""
         return FormalContext.from_scaled(data, self._context, self._scaling)
@@ -173,6 +176,7 @@ class Implications(Listed[Implication]):
         """The indices of the rows that have the premise but not all of the conclusion."""
         return self._rows(rules, hold=False)
 
+    @takes_frames(like=lambda self: self._scaling.source)
     def count_gaps(self, data: Table) -> int:
         """The number of missing cells, which have none of their column's attributes."""
         return self._scaling.count_gaps(data)

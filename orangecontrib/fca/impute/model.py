@@ -14,6 +14,7 @@ from ..core.completion.fitting import Settings
 from ..core.limits import Refusal
 from ..core.progress import Callback, stage
 from ..tables.derived import SharedColumn, with_features
+from ..tables.frames import Returns, takes_frames
 from ..tables.results import unique_names
 from ..tables.text import counted, joined
 from . import outputs
@@ -28,6 +29,10 @@ METHOD_SETTINGS = {
     "posterior": ("n_factors", "groups", "regularization", "passes"),
     "paper": ("n_factors", "learning_rate", "regularization", "passes"),
 }
+
+
+def _read_domain(model: "MFModel") -> Domain:
+    return Domain(model.features, None, model._transform.columns.variables[len(model.gaps) :])
 
 
 class MFModel:
@@ -95,6 +100,7 @@ class MFModel:
         vars(model).pop("_variables", None)
         return model
 
+    @takes_frames(Returns.FILLED, like=_read_domain)
     @one_blas_thread()
     def __call__(
         self,
@@ -130,6 +136,7 @@ class MFModel:
             outputs.add_metas(table, outputs.spread_columns(view, rows, gappy.tolist(), spread))
         return table
 
+    @takes_frames(Returns.FILLED, like=_read_domain)
     @one_blas_thread()
     def draw(
         self, data: Table, n: int = 5, seed: int = 0, callback: Callback | None = None
@@ -142,6 +149,7 @@ class MFModel:
         drawn = self._transform.draws(rows, int(n), int(seed), callback)
         return [self._table(data, rows, values) for values in drawn]
 
+    @takes_frames(Returns.FILLED, like=_read_domain)
     @one_blas_thread()
     def smooth(
         self, data: Table, rank: int | None = None, callback: Callback | None = None
@@ -161,10 +169,12 @@ class MFModel:
                 values[:, index] = rows.values[:, index]
         return outputs.table_of(data, rows, features, values)
 
+    @takes_frames(like=_read_domain)
     def notes(self, data: Table) -> list[str]:
         """How `data` differs from the training table, and what becomes of that."""
         return self._notes(data, self._transform.read(data))
 
+    @takes_frames(like=_read_domain)
     def report(self, data: Table) -> ColumnReport:
         """The gaps of each column of `data`, beside its errors on held-out training cells."""
         return self._report(self._transform.read(data).gaps)
@@ -176,6 +186,7 @@ class MFModel:
             transform.completion.rank_shares[: len(self.gaps)], self.assessment,
         )  # fmt: skip
 
+    @takes_frames(Returns.DERIVED, like=_read_domain)
     def row_factors(self, data: Table, callback: Callback | None = None) -> Table:
         """W: the factors of each row, with its classes and metas."""
         factors = self._transform.completion.row_factors(self._transform.read(data).cells, callback)
@@ -224,7 +235,7 @@ class MFModel:
     def _read(self, data: Table, with_class: bool = True) -> Rows:
         rows = self._transform.read(data, with_class)
         for note in self._notes(data, rows):
-            warnings.warn(note, stacklevel=4)
+            warnings.warn(note, stacklevel=5)
         return rows
 
     def _notes(self, data: Table, rows: Rows) -> list[str]:

@@ -14,6 +14,7 @@ from ..core.completion.fitting import fit_completion
 from ..core.completion.search import choose_settings, rows_to_search
 from ..core.limits import Refusal
 from ..core.progress import Callback, stage
+from ..tables.frames import Returns, takes_frames
 from ..tables.misread import warn_if_misread
 from ..tables.names import unknown_name
 from ..tables.tidy import with_text_marks
@@ -95,12 +96,14 @@ class MFImputer(Preprocess):
         self.use_class = use_class
         self._given()  # refuse a bad setting now, not in a fold
 
+    @takes_frames(Returns.FILLED)
     def __call__(self, data: Table, callback: Callback | None = None) -> Table:
         model = self.fit(data, stage(callback, 0, 0.9))
         for message in model.warnings:
-            warnings.warn(message, stacklevel=2)
+            warnings.warn(message, stacklevel=3)
         return model(data, stage(callback, 0.9))
 
+    @takes_frames()
     @one_blas_thread()
     def fit(
         self, data: Table, callback: Callback | None = None, *, assessed: bool = False

@@ -23,6 +23,7 @@ from ..core.progress import Callback, stage
 from ..scaling.packed import class_extents, describe_sets
 from ..scaling.settings import Scaling, fit_scaling
 from ..tables.columns import name_column, object_names
+from ..tables.frames import takes_frames
 from ..tables.listed import Listed
 from ..tables.names import indices_of, numbered
 from ..tables.text import counted, listing
@@ -62,6 +63,7 @@ class ConceptLattice(Listed[Concept]):
     is_cut = False  # whether a neighbourhood had more concepts than were kept
     _chosen = ""  # in words, how its concepts were chosen, if not by their support
 
+    @takes_frames()
     def __init__(
         self,
         data: Table,
@@ -320,6 +322,7 @@ class ConceptLattice(Listed[Concept]):
         logarithms = self._log_stability(stage(callback, 0, 0.7))
         return concept_table(self, logarithms, stage(callback, 0.7, 1))
 
+    @takes_frames(like=lambda self: self._scaling.source)
     def count_gaps(self, data: Table) -> int:
         """The number of missing cells, which have none of their column's attributes."""
         return self._scaling.count_gaps(data)

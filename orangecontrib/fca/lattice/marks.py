@@ -3,12 +3,14 @@
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
-from Orange.data import Table, Variable
+import pandas as pd
+from Orange.data import Domain, Table, Variable
 
 from ..core import bitset
 from ..core.concepts.navigation import closure, common_intent, supports_of
 from ..core.limits import Refusal
 from ..core.progress import Callback, stage
+from ..tables.frames import as_table
 
 if TYPE_CHECKING:
     from .concept_lattice import ConceptLattice
@@ -33,6 +35,7 @@ def factor_marks(
     lattice: "ConceptLattice", factors: Table, callback: Callback | None = None
 ) -> list[Mark]:
     """A mark for each row of the Factors table of a factorization."""
+    factors = as_table(factors, like=Domain([]))
     intents = factors.attributes.get("intents")
     if not isinstance(intents, dict) or "Factor" not in factors.domain:
         raise Refusal("Factors takes the Factors output of Boolean Factors.")
@@ -72,6 +75,9 @@ def hypothesis_marks(
     lattice: "ConceptLattice", hypotheses: Table, callback: Callback | None = None
 ) -> list[Mark]:
     """A mark for each row of a Hypotheses table: at the smallest concept with its box's rows."""
+    if isinstance(hypotheses, pd.DataFrame):
+        target = next(iter(hypotheses.select_dtypes("category")), None)
+        hypotheses = as_table(hypotheses, target, like=Domain([]))
     domain, context, data = hypotheses.domain, lattice.packed.context, lattice.data
     if "Rule" not in domain or not domain.has_discrete_class:
         raise Refusal("Hypotheses takes the Hypotheses output of Interval Hypothesis Tree.")

@@ -10,6 +10,7 @@ from Orange.preprocess import Preprocess
 from ..core.limits import LimitError
 from ..core.progress import Callback, stage
 from ..tables.columns import Kind, Reading, column_readings, stored_cells
+from ..tables.frames import Returns, takes_frames
 from ..tables.marks import BLANKS, GAPS, spelling
 from ..tables.misread import warn_if_misread
 from ..tables.text import is_number
@@ -57,6 +58,7 @@ class Scaling(Preprocess):
         self.yes_no_as_one = yes_no_as_one
         _as_scale(categorical), _as_scale(numeric)  # refuse a misspelt kind now, not in a fold
 
+    @takes_frames(Returns.DERIVED)
     def __call__(self, data: Table) -> Table:
         return fit_scaling(self, data).table(data)
 

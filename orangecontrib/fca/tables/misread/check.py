@@ -63,11 +63,11 @@ def warn_if_misread(data: Table, readings: list[Reading] | None = None) -> None:
             if not any(
                 gist == g and low <= last and first <= high for g, first, last in [*_warned]
             ):
-                warnings.warn(message, category, stacklevel=_callers_level())
+                warnings.warn(message, category, stacklevel=callers_level())
                 _warned.append((gist, low, high))
 
 
-def _callers_level() -> int:
+def callers_level() -> int:
     """The `stacklevel` of the first caller outside the add-on and Orange."""
     frame: Any = sys._getframe(1)
     level, inside = 1, ("orangecontrib.fca.", "Orange.")

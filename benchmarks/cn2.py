@@ -1,6 +1,5 @@
 """The Interval Hypothesis Tree against Orange's CN2, which is too slow for ten folds."""
 
-import time
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -24,16 +23,13 @@ def score_cn2(model: Any, test: Table) -> Scores:
 
 
 def figures(learner: Any, scorer: Any, data: Table) -> np.ndarray:
-    start = time.perf_counter()
     scores = [scorer(learner(train), test) for train, test in folds(data, 3)]
-    seconds = (time.perf_counter() - start) / len(scores)
-    return np.mean([(x.accuracy, x.rules, x.tests, seconds) for x in scores], axis=0)
+    return np.mean([(x.accuracy, x.rules, x.tests) for x in scores], axis=0)
 
 
 def rows(folder: Path | None) -> Iterator[list[Any]]:
     found = []
     for name, data in available(TABLES, folder):
-        IntervalHypothesisTreeLearner()(data)  # compiles
         ours = figures(IntervalHypothesisTreeLearner(), score_list, data)
         found.append(np.c_[ours, figures(CN2Learner(), score_cn2, data)].ravel())
         yield [name, *found[-1]]
@@ -41,7 +37,5 @@ def rows(folder: Path | None) -> Iterator[list[Any]]:
 
 
 def run(folder: Path | None) -> None:
-    header = [
-        title for figure in ("accuracy", "rules", "tests", "seconds") for title in (figure, "CN2's")
-    ]
+    header = [title for figure in ("accuracy", "rules", "tests") for title in (figure, "CN2's")]
     print_table("Three folds, against CN2", ["table", *header], rows(folder))

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from Orange.classification import CN2Learner
 from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Table
 
 from orangecontrib.fca import IntervalHypothesisTreeLearner
@@ -54,12 +55,15 @@ def real(folder: Path | None) -> Iterator[list[Any]]:
     for name, data in available(("heart_disease", "vehicle", "segment", "letter"), folder):
         ours = timed(IntervalHypothesisTreeLearner(), data, 3)[1]
         theirs = timed(orange_tree(), data, 3)[1]
-        yield [name, ours, theirs, ours / theirs]
+        yield [name, "Tree", ours, theirs, ours / theirs]
+        if name == "heart_disease":  # on the others CN2 takes minutes
+            theirs = timed(CN2Learner(), data, 1)[1]
+            yield [name, "CN2", ours, theirs, ours / theirs]
 
 
 def run(folder: Path | None) -> None:
     IntervalHypothesisTreeLearner()(noisy(100))  # compiles
-    times = ["seconds", "Tree's", "ours / Tree's"]
-    header = ["rows", *times, "growth", "accuracy", "Tree's"]
+    header = ["rows", "seconds", "Tree's", "ours / Tree's", "growth", "accuracy", "Tree's"]
     print_table("Fitting the list to noisy rows of 30 features", header, growing())
-    print_table("Fitting the list to whole tables", ["table", *times], real(folder))
+    header = ["table", "peer", "seconds", "peer's", "ours / peer's"]
+    print_table("Fitting the list to whole tables", header, real(folder))

@@ -57,6 +57,12 @@ def test_the_rules_of_the_first_class_precede_the_others():
     assert is_first[0] and is_first == sorted(is_first, reverse=True)
 
 
+@pytest.mark.parametrize("first", ["Iris-setosa", "Iris-versicolor", "Iris-virginica"])
+def test_a_cap_spares_the_first_class(first):
+    (rule,) = Learner(target_class=first, max_rules=1)(Table("iris")).rules
+    assert rule.prediction == first
+
+
 def test_balancing_finds_a_class_that_is_nowhere_the_majority():
     data = rare(purity=0.3)
     plain, balanced = Learner()(data), Learner(balance=True)(data)
@@ -90,6 +96,12 @@ def test_many_small_classes_in_a_large_table():
     data = Table.from_numpy(domain, values, labels)
     for pruning in (None, 1):
         assert np.mean(Learner(pruning=pruning)(data)(data) == labels) > 0.99
+
+
+def test_a_large_table_without_noise_keeps_a_rule_for_a_few_rows():
+    values = np.c_[np.arange(6000) % 2, np.arange(6000) < 12]
+    data = table(values, values.any(axis=1))
+    np.testing.assert_array_equal(Learner()(data)(data), data.Y)
 
 
 @pytest.mark.parametrize("pruning", [None, 0, 1])

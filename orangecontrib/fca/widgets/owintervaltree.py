@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 from AnyQt.QtCore import QSize, Qt
+from AnyQt.QtGui import QResizeEvent
 from AnyQt.QtWidgets import QComboBox, QFormLayout, QSplitter
 from Orange.data import Table
 from Orange.widgets import gui
@@ -23,11 +24,20 @@ from .common.controls import add_choice
 from .common.records import RecordsView
 from .common.report import report_items, report_records
 from .common.text import plain_label
-from .hypotheses.list_fit import Fit, explain_new, fit, rows_of, rule_columns, summary
+from .hypotheses.list_fit import (
+    SPARE_COLUMNS,
+    Fit,
+    explain_new,
+    fit,
+    rows_of,
+    rule_columns,
+    summary,
+)
 from .hypotheses.list_tabs import ListTabs
 from .hypotheses.view import HypothesisView
 
 SEARCHES = {"cover": "Cover each class", "all": "All hypotheses (small data)"}
+_NARROW = 950
 
 
 class OWIntervalTree(BackgroundMixin, OWBaseLearner):
@@ -96,6 +106,15 @@ class OWIntervalTree(BackgroundMixin, OWBaseLearner):
 
     def sizeHint(self) -> QSize:
         return QSize(1040, 600)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._fit_columns()
+
+    def _fit_columns(self) -> None:
+        """In a narrow window, the rules' text gets the room of Purity and Classes."""
+        for section in SPARE_COLUMNS:
+            self.rules_view.setColumnHidden(section, self.width() < _NARROW)
 
     def add_main_layout(self) -> None:
         box = gui.vBox(self.controlArea, "Search")
@@ -292,6 +311,7 @@ class OWIntervalTree(BackgroundMixin, OWBaseLearner):
             self.summary.setText("No model.")
         else:
             self.rules_view.set_columns(rule_columns(model))
+            self._fit_columns()
             self.summary.setText("\n".join(f"{name}: {value}" for name, value in summary(model)))
             if max([self.selected_rule, *self.selected_rules]) > len(model.rules):
                 self.selected_rule, self.selected_rules = 0, [0]

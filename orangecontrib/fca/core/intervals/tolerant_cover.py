@@ -77,7 +77,7 @@ def tolerant_cover(
     if pruning != 0:
         found = best_of(choice.search, choice.lists, choice.price, stage(callback, 0.75, 0.95))
     sharp = choice.sharp
-    if sharp and sharp.n_tests < found.n_tests and real.errors(sharp) < real.errors(found):
+    if sharp and 2 * sharp.n_tests <= found.n_tests and real.errors(sharp) < real.errors(found):
         found = sharp
     found, branches = _finish(found, real, examples, stage(callback, 0.95))
     counts = tally(choice.search, found)

@@ -12,6 +12,8 @@ from ...hypotheses.learner import IntervalHypothesisTreeLearner
 from ...hypotheses.model import IntervalHypothesisTreeModel
 from ..common.records import Column
 
+SPARE_COLUMNS = (4, 6)  # of `rule_columns`
+
 
 @dataclass(frozen=True)
 class Fit:

@@ -44,10 +44,10 @@ def run(folder: Path | None) -> None:
     )
 
 
-def folds(data: Table) -> Iterator[tuple[Table, Table]]:
-    """Five stratified folds; of a table with over 5,000 rows, the first two."""
+def folds(data: Table, of_large: int = 2) -> Iterator[tuple[Table, Table]]:
+    """Five stratified folds; of a table with over 5,000 rows, only the first `of_large`."""
     splits = list(CrossValidation(k=5).get_indices(data))
-    for train, test in splits[: 2 if len(data) > _MANY_ROWS else 5]:
+    for train, test in splits[: of_large if len(data) > _MANY_ROWS else 5]:
         yield data[train], data[test]
 
 

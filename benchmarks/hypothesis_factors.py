@@ -26,7 +26,8 @@ def run(folder: Path | None) -> None:
 
     def rows() -> Iterator[list[str]]:
         for name, data in available(TWENTY, folder):
-            scores[name] = np.mean([fold_scores(*fold) for fold in folds(data)], axis=0)
+            by_fold = [fold_scores(*fold) for fold in folds(data, of_large=1)]
+            scores[name] = np.mean(by_fold, axis=0)
             yield [name, *changes(scores[name])]
         yield ["mean", *changes(np.mean(list(scores.values()), axis=0))]
 

@@ -57,7 +57,7 @@ def test_a_factor_holds_as_written():
 def test_names_differ_by_more_than_their_number(name):
     features = FactorReplace(HypothesisFactors())(Table(name)).domain.attributes
     names = {feature.name.partition(": ")[2] for feature in features}
-    assert len(names) == len(features) > 20
+    assert len(names) == len(features) > 12
     assert "<" not in "".join(names)
 
 

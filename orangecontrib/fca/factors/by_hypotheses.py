@@ -14,7 +14,7 @@ from Orange.util import Reprable
 
 from ..core import bitset
 from ..core.context import Context
-from ..core.intervals.factor_boxes import factor_boxes
+from ..core.intervals.factor_boxes import COPIES_SHARE, factor_boxes
 from ..core.intervals.lesson import MOST_ROWS, Lesson
 from ..core.limits import LimitError, Refusal
 from ..core.progress import Callback, stage
@@ -44,7 +44,7 @@ class HypothesisFactors(Reprable):
     Calling them on a table with a categorical class returns a `HypothesisFactorModel`.
 
     max_factors
-        By default about 20 for each class, more on large tables, and seldom over 300 in all.
+        By default up to 70 for each class, and 600 in all.
     seed
         For the random steps.
 
@@ -68,7 +68,7 @@ class HypothesisFactors(Reprable):
         tidy, rows = tidied(data), np.flatnonzero(counting_rows(data))
         if len(rows) > MOST_ROWS:
             rows = np.sort(np.random.default_rng(self.seed).choice(rows, MOST_ROWS, replace=False))
-        lesson = Lesson(examples_of(tidy[rows]), self.seed, stage(callback, 0, 0.4))
+        lesson = Lesson(examples_of(tidy[rows]), COPIES_SHARE, self.seed, stage(callback, 0, 0.4))
         found = factor_boxes(lesson, self.max_factors, self.seed, stage(callback, 0.4))
         features = tidy.domain.attributes
         paths = UnorderedPaths(lesson, [box for box, _ in found], features)

@@ -1,7 +1,6 @@
 """Classification by many varied covers of the classes with hypotheses."""
 
 from collections.abc import Sequence
-from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -9,7 +8,7 @@ from Orange.data import DiscreteVariable, Table, Variable
 from Orange.preprocess import Preprocess
 from Orange.preprocess.score import LearnerScorer
 
-from ..core.intervals.chosen_boxes import weighted_boxes
+from ..core.intervals.chosen_boxes import COPIES_SHARE, weighted_boxes
 from ..core.intervals.cover_vote import cover_vote
 from ..core.intervals.lesson import Lesson
 from ..core.intervals.varied_covers import N_STYLES, usual_count, varied_covers
@@ -77,7 +76,7 @@ class HypothesisForestLearner(ExamplesLearner, LearnerScorer):
             n_covers = self.n_covers or usual_count(len(data))
             covers = varied_covers(examples, n_covers, self.seed, stage(callback, 0, 0.85))
             return VotingModel(data.domain, *cover_vote(covers, stage(callback, 0.85)))
-        lesson = Lesson(examples, self.seed, stage(callback, 0, 0.2))
+        lesson = Lesson(examples, COPIES_SHARE, self.seed, stage(callback, 0, 0.2))
         found = weighted_boxes(lesson, self.max_rules, stage(callback, 0.2))
         return WeightedRulesModel(data.domain, examples, lesson, found)
 
@@ -89,5 +88,5 @@ class HypothesisForestLearner(ExamplesLearner, LearnerScorer):
 
 
 def check_whole(name: str, value: Any, lowest: int, highest: int) -> None:
-    if isinstance(value, bool) or not (isinstance(value, Integral) and lowest <= value <= highest):
+    if isinstance(value, bool) or not (isinstance(value, int | np.integer) and lowest <= value <= highest):
         raise Refusal(f"`{name}` must be a whole number from {lowest:,} to {highest:,}.")

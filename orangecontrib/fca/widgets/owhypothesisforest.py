@@ -194,12 +194,12 @@ class OWHypothesisForest(BackgroundMixin, OWBaseLearner):
         report_items(self, "Settings", items)
         if (model := self.model) is None:
             return
-        items = dict(self._summary(model))
+        facts = dict(self._summary(model))
         if isinstance(model, WeightedRulesModel):
-            items["Scores start at"] = weights_text(model.base)
+            facts["Scores start at"] = weights_text(model.base)
             if filled := [f"{name} = {value}" for name, value in model.substitutes.items()]:
-                items["Where missing, take"] = ", ".join(filled)
-        report_items(self, "Model", items.items())
+                facts["Where missing, take"] = ", ".join(filled)
+        report_items(self, "Model", facts.items())
         report_records(self, "Rules" if model.rules else "Features", self.list)
         if any(len(rule.weights) > 1 for rule in model.rules):
             weights = [weights_text(rule.weights) for rule in model.rules]

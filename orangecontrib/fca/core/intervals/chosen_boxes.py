@@ -15,6 +15,7 @@ from .additive import Fit, descend, shift, slopes
 from .lesson import Box, Lesson
 
 # doc/methods.md names the tables that chose these. Prices and gains are log-likelihoods.
+COPIES_SHARE = 0.7  # of the lesson's weight
 _RIDGE, _LASSO = 2.0, 0.05  # the classes share the ridge
 _PRICE, _PRICE_PER_ROW = 0.1, 2e-4  # of a comparison; the larger counts
 _LEAST_WEIGHT = 0.02

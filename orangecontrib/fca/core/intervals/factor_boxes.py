@@ -12,10 +12,11 @@ from .additive import Fit, shift, totals
 from .lesson import Box, Lesson
 
 # doc/methods.md names the tables that chose these.
-_PER_CLASS, _MOST, _FEWEST_PER_CLASS = 20, 300, 2
-_JUDGED_STEP, _TAKEN_STEP = 1.75, 0.7  # a box is shaped for a long step, so that it is pure
-_PRICE = 0.005  # of a comparison, as a share of all that is at stake
-_JITTER = 0.3  # the variance of the random factor on each row's weight
+COPIES_SHARE = 0.8  # of the lesson's weight
+_PER_CLASS, _MOST, _FEWEST_PER_CLASS = 70, 600, 2
+_JUDGED_STEP, _TAKEN_STEP = 1.45, 0.4  # a box is shaped for a long step, so that it is pure
+_PRICE = 0.004  # of a comparison, as a share of all that is at stake; more classes lower it
+_JITTER = 0.1  # the variance of the random factor on each row's weight
 _OFFERED = 0.3  # the share of the starts that one search may choose from
 
 
@@ -28,14 +29,18 @@ def factor_boxes(
     classes = np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)]
     if not len(lesson.extents):
         return []
-    n_searches = 2 * most if most else _usual_count(len(classes), sizes.sum())
-    prior = lesson.weights @ lesson.targets / lesson.weights.sum()
-    fit = Fit(lesson.weights, lesson.targets, np.tile(prior, (len(lesson.weights), 1)))
+    usual = max(min(_PER_CLASS * len(classes), _MOST), _FEWEST_PER_CLASS * len(classes))
+    n_searches = 5 * most if most else usual
+    # A vote among many classes is spread thin, and would soon leave no box anything to gain.
+    targets = (lesson.targets / lesson.targets.max(axis=1, keepdims=True)) ** (len(classes) / 2)
+    targets /= targets.sum(axis=1, keepdims=True)
+    prior = lesson.weights @ targets / lesson.weights.sum()
+    fit = Fit(lesson.weights, targets, np.tile(prior, (len(lesson.weights), 1)))
     found: dict[bytes, tuple[Box, int]] = {}
     for index in range(n_searches):
         report(index / n_searches)
         label = int(classes[index % len(classes)])
-        box = _search(lesson, fit, label, random)
+        box = _search(lesson, fit, label, _PRICE / np.sqrt(len(classes)), random)
         shift(fit, box.rows, _TAKEN_STEP * (np.arange(len(sizes)) == label))
         counts = bitset.overlaps(box.rows[None], lesson.classes)[0]
         if counts[label] * sizes.sum() > counts.sum() * sizes[label]:  # it speaks for its class
@@ -45,16 +50,11 @@ def factor_boxes(
     return list(found.values())
 
 
-def _usual_count(n_classes: int, n_rows: int) -> int:
-    count = _PER_CLASS * n_classes * max(n_rows / 1000, 1) ** (1 / 3)
-    return max(min(round(count), _MOST), _FEWEST_PER_CLASS * n_classes)
-
-
-def _search(lesson: Lesson, fit: Fit, label: int, random: np.random.Generator) -> Box:
+def _search(lesson: Lesson, fit: Fit, label: int, price: float, random: np.random.Generator) -> Box:
     """A box whose rows gain much log-likelihood by a step of their score for the class."""
     cost = np.log1p(fit.probabilities[:, label] * np.expm1(_JUDGED_STEP))
     profit = fit.weights * (_JUDGED_STEP * fit.targets[:, label] - cost)
     profit *= random.gamma(1 / _JITTER, _JITTER, len(profit))
     offered = random.permutation(len(lesson.extents))[: 1 + int(_OFFERED * len(lesson.extents))]
     start = lesson.start(int(offered[totals(lesson.extents[offered], profit).argmax()]))
-    return lesson.reshaped(start, profit, _PRICE * np.abs(profit).sum())
+    return lesson.reshaped(start, profit, price * np.abs(profit).sum())

@@ -109,9 +109,11 @@ class Grid:
             return Interval(feature, np.inf, -np.inf, missing=missing)
         low, high, is_time = -np.inf, np.inf, bool(self._is_time[feature])
         if has_low := bool(taken[0]):
-            low = round_between(*levels[taken[0] - 1].tolist(), is_time)
+            below, above = levels[taken[0] - 1].tolist()
+            low = round_between(below, above, is_time)
         if taken[-1] < len(levels):
-            high = round_between(*levels[taken[-1]].tolist(), is_time)
+            below, above = levels[taken[-1]].tolist()
+            high = round_between(below, above, is_time)
         return Interval(feature, low, high, missing=missing, low_strict=has_low)
 
 

@@ -22,7 +22,6 @@ MOST_ROWS = 20_000  # of a larger table, a random sample teaches
 
 # doc/methods.md names the tables that chose these.
 _COPIES = 3_000  # a table with so many rows gets none
-_COPIES_SHARE = 0.7  # of the weight
 _SWAPPED = 0.2  # of a copy's cells come from another row of its class
 _BLUR = 0.25  # standard deviations
 _MOST_CELLS = 1_000_000
@@ -39,7 +38,9 @@ class Box(NamedTuple):
 class Lesson:
     """Weighted rows with a target share for each class, and `extents` of boxes to start from."""
 
-    def __init__(self, examples: Examples, seed: int, callback: Callback | None = None) -> None:
+    def __init__(
+        self, examples: Examples, copies_share: float, seed: int, callback: Callback | None = None
+    ) -> None:
         random, (n_rows, n_features) = np.random.default_rng(seed), examples.patterns.values.shape
         if n_rows > MOST_ROWS:
             examples = _sampled(examples, random.choice(n_rows, MOST_ROWS, replace=False))
@@ -54,8 +55,8 @@ class Lesson:
         self.weights = np.ones(len(bins))
         if len(bins) < n_copies:
             copies = self._blurred(bins, labels, n_copies, random)
-            each = _COPIES_SHARE * len(bins) / n_copies
-            self.weights = np.repeat([1 - _COPIES_SHARE, each], [len(bins), n_copies])
+            each = copies_share * len(bins) / n_copies
+            self.weights = np.repeat([1 - copies_share, each], [len(bins), n_copies])
             vote = cover_vote(covers, stage(callback, 0.8, 0.9))[0]
             self.targets = np.vstack(
                 [self.targets, vote.probabilities(copies, stage(callback, 0.9))]

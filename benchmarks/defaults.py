@@ -1,4 +1,4 @@
-"""Which Boolean factors help Orange's Tree and kNN: chosen on one set of tables, reported on another."""
+"""Which Boolean factors help Tree and kNN: chosen on one set of tables, reported on another."""
 
 from pathlib import Path
 

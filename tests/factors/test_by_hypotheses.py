@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 import scipy.sparse as sp
 from Orange.classification import LogisticRegressionLearner
-from Orange.data import Table
+from Orange.data import ContinuousVariable, Table
 from Orange.evaluation import CA, CrossValidation
 from Orange.modelling import KNNLearner, TreeLearner
 
@@ -59,6 +59,13 @@ def test_names_differ_by_more_than_their_number(name):
     names = {feature.name.partition(": ")[2] for feature in features}
     assert len(names) == len(features) > 12
     assert "<" not in "".join(names)
+
+
+def test_identifiers_are_not_tested():
+    numbered = Table("iris").add_column(ContinuousVariable("ID"), np.arange(150.0))
+    model = HypothesisFactors()(numbered)
+    assert model.identifiers == ("ID",)
+    assert "ID" not in str(model.intents)
 
 
 def test_extending_twice_and_the_cap():

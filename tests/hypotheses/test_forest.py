@@ -99,6 +99,7 @@ def test_identifiers_do_not_take_over(max_rules):
     ids = DiscreteVariable("id", [f"p{row}" for row in range(300)])
     model = HypothesisForestLearner(max_rules)(xor_table(300).add_column(ids, np.arange(300.0)))
     assert model.importances["id"] == 0
+    assert model.identifiers == ("id",)
 
 
 @BOTH

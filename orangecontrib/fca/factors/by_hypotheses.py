@@ -19,7 +19,7 @@ from ..core.intervals.lesson import MOST_ROWS, Lesson
 from ..core.limits import LimitError, Refusal
 from ..core.progress import Callback, stage
 from ..hypotheses.base import counting_rows, why_no_classes
-from ..hypotheses.forest import check_whole
+from ..hypotheses.forest import check_whole, without_identifiers
 from ..hypotheses.learner import examples_of
 from ..hypotheses.unordered import UnorderedPaths
 from ..scaling.fitted import table_matrix
@@ -68,14 +68,18 @@ class HypothesisFactors(Reprable):
         tidy, rows = tidied(data), np.flatnonzero(counting_rows(data))
         if len(rows) > MOST_ROWS:
             rows = np.sort(np.random.default_rng(self.seed).choice(rows, MOST_ROWS, replace=False))
-        lesson = Lesson(examples_of(tidy[rows]), COPIES_SHARE, self.seed, stage(callback, 0, 0.4))
-        found = factor_boxes(lesson, self.max_factors, self.seed, stage(callback, 0.4))
         features = tidy.domain.attributes
+        examples, left_out = without_identifiers(examples_of(tidy[rows]), features)
+        lesson = Lesson(examples, COPIES_SHARE, self.seed, stage(callback, 0, 0.4))
+        found = factor_boxes(lesson, self.max_factors, self.seed, stage(callback, 0.4))
         paths = UnorderedPaths(lesson, [box for box, _ in found], features)
         labels = [label for _, label in found]
-        return HypothesisFactorModel(
+        model = HypothesisFactorModel(
             data.domain, _Map(features, paths), labels, sp.issparse(data.X)
         )
+
+        model.identifiers = left_out
+        return model
 
 
 class HypothesesWherePossible(Reprable):
@@ -109,9 +113,11 @@ class HypothesisFactorModel:
 
     Attributes:
         predictions: the class that each factor speaks for.
+        identifiers: the features that no factor tests, because they only name the rows.
     """
 
     reads_class = True  # so do not cross-validate the training rows' factors
+    identifiers: tuple[str, ...] = ()
 
     def __init__(self, domain: Domain, transform: _Map, labels: list[int], sparse: bool) -> None:
         self._domain = domain

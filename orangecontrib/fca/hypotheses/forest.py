@@ -10,7 +10,9 @@ from Orange.preprocess.score import LearnerScorer
 
 from ..core.intervals.chosen_boxes import COPIES_SHARE, weighted_boxes
 from ..core.intervals.cover_vote import cover_vote
+from ..core.intervals.identifiers import identifiers, without
 from ..core.intervals.lesson import Lesson
+from ..core.intervals.rules import Examples
 from ..core.intervals.varied_covers import N_STYLES, usual_count, varied_covers
 from ..core.limits import Refusal
 from ..core.progress import stage
@@ -20,6 +22,7 @@ from ..tables.tidy import tidied
 from .base import ExamplesLearner
 from .forest_model import HypothesisForestModel, VotingModel, WeightedRulesModel
 from .learner import examples_of
+from .row_numbers import is_numeric_id, looks_like_row_numbers
 
 MOST_RULES = 200
 _MOST_COVERS = 10_000
@@ -71,14 +74,24 @@ class HypothesisForestLearner(ExamplesLearner, LearnerScorer):
         return tidied(super().preprocess(data, progress_callback))
 
     def fit_storage(self, data: Table) -> HypothesisForestModel:
-        examples, callback = examples_of(data), self._callback
+        examples, features = examples_of(data), data.domain.attributes
+        searched, left_out = without_identifiers(examples, features)
+        model: HypothesisForestModel
         if self.max_rules is None:
             n_covers = self.n_covers or usual_count(len(data))
-            covers = varied_covers(examples, n_covers, self.seed, stage(callback, 0, 0.85))
-            return VotingModel(data.domain, *cover_vote(covers, stage(callback, 0.85)))
-        lesson = Lesson(examples, COPIES_SHARE, self.seed, stage(callback, 0, 0.2))
-        found = weighted_boxes(lesson, self.max_rules, stage(callback, 0.2))
-        return WeightedRulesModel(data.domain, examples, lesson, found)
+            covers = varied_covers(searched, n_covers, self.seed, stage(self._callback, 0, 0.85))
+            model = VotingModel(data.domain, *cover_vote(covers, stage(self._callback, 0.85)))
+        else:
+            lesson = Lesson(searched, COPIES_SHARE, self.seed, stage(self._callback, 0, 0.2))
+            found = weighted_boxes(lesson, self.max_rules, stage(self._callback, 0.2))
+            model = WeightedRulesModel(data.domain, examples, lesson, found)
+        model.identifiers, importances = left_out, model.importances
+        model.row_numbers = tuple(
+            feature.name
+            for feature, column in zip(features, examples.patterns.values.T, strict=True)
+            if importances[feature.name] and looks_like_row_numbers(feature, column)
+        )
+        return model
 
     @takes_frames()
     def score(self, data: Table) -> tuple[np.ndarray, Sequence[Variable]]:
@@ -87,6 +100,17 @@ class HypothesisForestLearner(ExamplesLearner, LearnerScorer):
         return np.array(list(model.importances.values())), model.domain.attributes
 
 
+def without_identifiers(
+    examples: Examples, features: Sequence[Variable]
+) -> tuple[Examples, tuple[str, ...]]:
+    """The examples with the columns that only name the rows blanked, and those columns' names."""
+    numeric = np.flatnonzero(list(map(is_numeric_id, features, examples.patterns.values.T)))
+    left_out = sorted(identifiers(examples) + numeric.tolist())
+    return without(examples, left_out), tuple(features[index].name for index in left_out)
+
+
 def check_whole(name: str, value: Any, lowest: int, highest: int) -> None:
-    if isinstance(value, bool) or not (isinstance(value, int | np.integer) and lowest <= value <= highest):
+    if isinstance(value, bool) or not (
+        isinstance(value, int | np.integer) and lowest <= value <= highest
+    ):
         raise Refusal(f"`{name}` must be a whole number from {lowest:,} to {highest:,}.")

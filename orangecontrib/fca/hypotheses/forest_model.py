@@ -54,11 +54,15 @@ class HypothesisForestModel(RemappingModel):
         n_hypotheses: how many hypotheses have a say.
         out_of_bag_accuracy: the share of the training rows that the covers which left them out
             predict rightly. NaN for weighted hypotheses, which have seen every row.
+        identifiers: the features that were left out, because they only name the rows.
+        row_numbers: the features that have a say, but look like row numbers.
     """
 
     rules: list[WeightedRule]
     n_hypotheses: int
     out_of_bag_accuracy: float
+    identifiers: tuple[str, ...] = ()
+    row_numbers: tuple[str, ...] = ()
     _worth: np.ndarray
 
     @property

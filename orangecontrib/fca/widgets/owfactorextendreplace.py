@@ -15,7 +15,7 @@ from ..factors.model import FactorModel
 from ..factors.preprocess import FactorExtend, Factorizer, FactorReplace, Preprocessed
 from ..factors.settings import SUGGESTED_COUNT, BooleanFactors, ClassGuidedFactors
 from ..factors.text import describe_no_factors, describe_result, describe_settings
-from ..tables.text import counted
+from ..tables.text import counted, listing
 from .common.base import GAPS, NO_DATA, PreprocessorWidget
 from .common.controls import add_modes
 from .common.report import report_items
@@ -158,6 +158,8 @@ class OWFactorExtendReplace(PreprocessorWidget):
                 text = f"Hypotheses need two classes and a table that is not too wide.\n{text}"
         else:
             text = f"{counted(len(model), 'factor')}, each a hypothesis."
+            if model.identifiers:
+                text += f" Not tested, as they only name the rows: {listing(model.identifiers)}."
             none = "No hypothesis tells the classes apart, so there are no factors."
         if model.reads_class or result.n_relabelled:
             self.Information.seen_class(result.n_relabelled)

@@ -18,7 +18,7 @@ from ..core.progress import Callback
 from ..hypotheses.base import counting_rows
 from ..hypotheses.forest import MOST_RULES, HypothesisForestLearner
 from ..hypotheses.forest_model import HypothesisForestModel, WeightedRulesModel, weights_text
-from ..tables.text import joined
+from ..tables.text import joined, listing
 from .common.background import BackgroundMixin
 from .common.controls import add_modes
 from .common.records import Column, RecordsView
@@ -59,9 +59,11 @@ class OWHypothesisForest(BackgroundMixin, OWBaseLearner):
 
     class Warning(OWBaseLearner.Warning):
         no_rules = Msg("No rule tells the classes apart, so every row gets the same prediction.")
+        row_numbers = Msg("The forest uses what looks like row numbers: {}. If so, make it a meta.")
 
     class Information(OWBaseLearner.Information):
         unused_rows = Msg("Rows left out for an unknown class or no weight: {:,}.")
+        identifiers = Msg("Left out, as they only name the rows: {}.")
 
     settings_version = 1
     kind = Setting("vote")
@@ -143,6 +145,11 @@ class OWHypothesisForest(BackgroundMixin, OWBaseLearner):
         self.Information.unused_rows(n_unused, shown=n_unused > 0)
         model = self.model
         self.Warning.no_rules(shown=model is not None and not model.n_hypotheses)
+        for message, names in (
+            (self.Warning.row_numbers, model.row_numbers if model else ()),
+            (self.Information.identifiers, model.identifiers if model else ()),
+        ):
+            message(listing(names), shown=bool(names))
         if model is None:
             self.list.set_columns()
             self.summary.setText("No model.")

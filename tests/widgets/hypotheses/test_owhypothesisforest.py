@@ -1,6 +1,6 @@
 import numpy as np
 from AnyQt.QtWidgets import QGraphicsTextItem
-from Orange.data import Table
+from Orange.data import ContinuousVariable, Table
 from Orange.preprocess import Discretize
 from Orange.widgets.tests.base import WidgetTest
 
@@ -60,3 +60,12 @@ class TestOWHypothesisForest(WidgetTest):
         assert self.model_for(AWKWARD["some unknown classes"]()).rules
         assert "10" in str(self.widget.Information.unused_rows)
         assert not self.widget.Warning.no_rules.is_shown()
+
+    def test_row_numbers_in_a_sorted_table(self):
+        for name, is_left_out in ("ID", True), ("sample", False):
+            model = self.model_for(
+                Table("iris").add_column(ContinuousVariable(name), np.arange(150.0))
+            )
+            assert (model.importances[name] == 0) == is_left_out
+            assert self.widget.Information.identifiers.is_shown() == is_left_out
+            assert self.widget.Warning.row_numbers.is_shown() != is_left_out

@@ -5,7 +5,6 @@ boundaries, where a small table alone would give it those of chance.
 """
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +12,7 @@ import numpy as np
 from .. import bitset
 from ..progress import Callback, stage
 from .cover_vote import cover_vote, extent_into
-from .patterns import Interval, IntervalPatterns
+from .patterns import Interval
 from .reshaping import GAP_SIZE, Shape, reshape
 from .rules import Examples
 from .varied_covers import Covers, varied_covers
@@ -43,7 +42,7 @@ class Lesson:
     ) -> None:
         random, (n_rows, n_features) = np.random.default_rng(seed), examples.patterns.values.shape
         if n_rows > MOST_ROWS:
-            examples = _sampled(examples, random.choice(n_rows, MOST_ROWS, replace=False))
+            examples = examples.subset(examples.weights * (random.permutation(n_rows) < MOST_ROWS))
         affordable = max(_MOST_CELLS // max(n_features, examples.n_classes), 500)
         n_copies = min(_COPIES, affordable)
         n_covers = _TEACHING_COVERS if n_rows < n_copies else _STARTING_COVERS
@@ -118,12 +117,6 @@ class Lesson:
         moved = np.rint(copies + _BLUR * bins.std(axis=0) * random.normal(size=copies.shape))
         moved = np.clip(moved, 1, layout.n_bins - 1)
         return np.where(layout.categorical | (copies == 0), copies, moved).astype(np.uint8)
-
-
-def _sampled(examples: Examples, rows: np.ndarray) -> Examples:
-    patterns = IntervalPatterns(examples.patterns.values[rows], examples.patterns.categorical)
-    labels, weights = examples.labels[rows], examples.weights[rows]
-    return replace(examples, patterns=patterns, labels=labels, weights=weights)
 
 
 def _some_hypotheses(covers: Covers, count: int, random: np.random.Generator) -> list[np.ndarray]:

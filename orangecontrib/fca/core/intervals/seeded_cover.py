@@ -58,7 +58,7 @@ def passing(columns: np.ndarray, test: int, word: int) -> np.uint64:
 def _below(random: np.ndarray, limit: int) -> int:
     """A random number under `limit`, from a linear congruential state that no thread shares."""
     random[0] = random[0] * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
-    return np.int64(random[0] >> np.uint64(33)) * limit >> 31
+    return np.int64(random[0] >> np.uint64(33)) * limit >> 31  # type: ignore[return-value]
 
 
 @kernel

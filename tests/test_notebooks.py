@@ -76,7 +76,7 @@ def test_ipython_shows_a_table_in_which_markup_is_text(name):
 
 @pytest.mark.parametrize(
     "name", ["results/" + n + ".pkl" for n in ("lattice", "implications", "scores", "experiment")]
-    + ["factors.pkcls", "hypotheses.pkcls"],
+    + ["results/assessed-imputer.pkl", "factors.pkcls", "hypotheses.pkcls"],
 )  # fmt: skip
 def test_saved_results_show(name):
     result = pickle.loads((SAVED / name).read_bytes())

@@ -15,6 +15,8 @@ class ProgressBar:
     `file` is standard error by default.
     """
 
+    _percent: int
+
     def __init__(self, title: str = "", file: TextIO | None = None) -> None:
         self._title, self._file = title, file
         self._start()

@@ -70,10 +70,10 @@ def test_names_stay_text_whatever_the_settings():
 def test_a_notebook_shows_all_or_says_which_part(lattice):
     assert image(lattice) == lattice.to_svg() and "Showing" not in lattice._repr_html_()
     whole = ConceptLattice(Table("zoo"))
-    assert "Showing the 30 most frequent of 357 concepts" in whole._repr_html_()
+    assert "Showing 30 of 357 concepts: the most frequent" in whole._repr_html_()
     assert len(edges(image(whole))) == (whole.edges < 30).all(axis=1).sum()
     near = whole.neighbourhood("tail", steps=9)
-    assert "30 nearest" in near._repr_html_() and "tail" in " ".join(texts(image(near)))
+    assert "the centre" in near._repr_html_() and "tail" in " ".join(texts(image(near)))
     assert "no concept" in ConceptLattice(Table("zoo"), min_support=200)._repr_html_()
     assert "most stable" in repr(ConceptLattice(Table("zoo"), top=5, by="stability"))
 

@@ -167,7 +167,7 @@ class AttributeExploration:
 
     def _repr_html_(self) -> str:
         supports, premises, conclusions = self._columns()
-        columns = [("Premise", premises), ("Conclusion", conclusions), ("Support", supports)]
+        columns = ("Premise", premises), ("Conclusion", conclusions), ("Support", supports)
         headline = counted(len(supports), "accepted implication")
         return html_table(headline, columns, len(supports), "implication")
 

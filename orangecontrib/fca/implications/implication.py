@@ -29,7 +29,7 @@ class Implication(NamedTuple):
 def rules_html(first: Sequence[Implication], total: int, min_support: int) -> str:
     headline = counted(total, "rule")
     if min_support:
-        headline += f" that at least {counted(min_support, 'row')} match"
+        headline += f", minimum support {min_support:,}"
     conclusions = [joined(r.conclusion, _MAX_NAMES) if r.support else IMPOSSIBLE for r in first]
     columns: list[tuple[str, Sequence[object]]] = [
         ("", [rule.number for rule in first]),

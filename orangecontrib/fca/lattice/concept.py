@@ -1,6 +1,5 @@
 """One concept of a lattice, with names."""
 
-from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -11,12 +10,17 @@ if TYPE_CHECKING:
     from .concept_lattice import ConceptLattice
 
 
-@dataclass(frozen=True)
 class Concept:
     """What indexing a lattice gives. The lattice's methods take its `number`."""
 
-    lattice: "ConceptLattice" = field(repr=False)
-    number: int
+    def __init__(self, lattice: "ConceptLattice", number: int) -> None:
+        self.lattice, self.number = lattice, number
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Concept) and vars(self) == vars(other)
+
+    def __hash__(self) -> int:
+        return hash((self.lattice, self.number))
 
     @property
     def intent(self) -> list[str]:

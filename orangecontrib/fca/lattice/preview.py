@@ -38,9 +38,9 @@ def lattice_html(headline: str, shown: "ConceptLattice", total: int) -> str:
     )
     if len(shown) == total:
         return html_block(headline, image)
-    which = "most frequent" if shown.centre is None else "nearest"
+    which = "" if shown.centre is None else "the centre, its neighbours and "
     note = (
-        f"Showing the {len(shown):,} {which} of {total:,} concepts. "
-        "Choose a part with min_support, top or neighbourhood(), or draw it with save_diagram()."
+        f"Showing {len(shown):,} of {total:,} concepts: {which}the most frequent. "
+        "Choose a part with min_support, top or neighbourhood(), or use save_diagram()."
     )
     return html_block(headline, image, [note])

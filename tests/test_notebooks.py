@@ -192,3 +192,15 @@ def test_progress_bar_neither_floods_nor_claims_to_have_finished(capsys, monkeyp
         raise KeyboardInterrupt
     lines = capsys.readouterr().err.split("\r")[1:]
     assert len(lines) == 2 and lines[1].endswith(" 50 % 0:00 stopped\n")
+
+
+def test_results_of_a_data_frame_show_its_names():
+    cells = {"flies": [True, True, False], "beak": [True, False, False]}
+    frame = pd.DataFrame(cells, ["duck", "bat", "cat"])
+    assert column(fca.FormalContext(frame), "") == ["duck", "bat", "cat"]
+    lattice = fca.ConceptLattice(frame)
+    assert lattice["flies"].extent == ["duck", "bat"] and "<img" in lattice._repr_html_()
+    assert column(fca.Implications(frame), "Conclusion") == ["flies"]
+    assert column(fca.MFImputer().fit(frame), "Column") == ["flies", "beak"]
+    assert "flies" in column(fca.BooleanFactors()(frame), "Intent")[0]
+    assert column(fca.concept_precision_recall(frame, frame), "F1") == ["1.000"] * 3

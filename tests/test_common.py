@@ -3,11 +3,14 @@
 import pickle
 
 import numpy as np
+import pandas as pd
 import pytest
 import scipy.sparse as sp
 from Orange.data import DiscreteVariable, Domain, Table
+from sklearn.base import clone, is_classifier
 
 from orangecontrib import fca
+from orangecontrib.fca import estimators
 from tests.awkward import AWKWARD, ordinary, snapshot
 from tests.contexts import all_concepts
 
@@ -33,6 +36,14 @@ FORESTS = {
     "forest": fca.HypothesisForestLearner(n_covers=9),
     "weighted rules": fca.HypothesisForestLearner(max_rules=3),
 }
+ESTIMATORS = {
+    "imputer": estimators.FactorizationImputer(search=False),
+    "factorizer": estimators.BooleanFactorizer(max_factors=8),
+    "hypotheses": estimators.HypothesisFeatures(max_factors=8),
+    "list": estimators.HypothesisListClassifier(),
+    "forest": estimators.HypothesisForestClassifier(n_covers=9),
+}
+FEWER_ROWS = 200  # for the imputer's other interfaces; `test_preprocessor` gives it all rows
 
 # All that is refused, and the words that name the cause. Anything else must give a result.
 SCALING = ("Scaling", "Extend", "Replace", "Replace by class", "lattice", "implications", "scores")
@@ -114,6 +125,58 @@ def test_forest(name, case):
         restored = pickle.loads(pickle.dumps(FORESTS[name](data)))
         np.testing.assert_allclose(restored(data, 1), model(data, 1))
         assert str(restored) == str(model)
+
+
+def frame_of(data):
+    """The features, under an index that is out of order and repeats."""
+    frame = fca.as_frame(data.transform(Domain(data.domain.attributes)))
+    return frame.set_axis(np.arange(len(frame))[::-1] // 2)
+
+
+@pytest.mark.parametrize("case", AWKWARD)
+@pytest.mark.parametrize("name", ["Scaling", "Extend", "MFImputer"])
+def test_data_frame(name, case):
+    data = AWKWARD[case]()[: FEWER_ROWS if name == "MFImputer" else None]
+    frame = frame_of(data)
+    if (name, case) in REFUSALS:
+        with pytest.raises(fca.core.Refusal, match=REFUSALS[name, case]):
+            PREPROCESSORS[name](frame)
+        return
+    result, expected = PREPROCESSORS[name](frame), PREPROCESSORS[name](data)
+    pd.testing.assert_frame_equal(frame, frame_of(data))
+    pd.testing.assert_index_equal(result.index, frame.index)
+    np.testing.assert_allclose(dense(fca.as_table(result).X), dense(expected.X))
+    if name == "MFImputer":
+        pd.testing.assert_series_equal(result.dtypes, frame.dtypes)
+
+
+@pytest.mark.parametrize("case", AWKWARD)
+@pytest.mark.parametrize("name", ESTIMATORS)
+def test_estimator(name, case):
+    data = AWKWARD[case]()[: FEWER_ROWS if name == "imputer" else None]
+    estimator = clone(ESTIMATORS[name])
+    X, y = frame_of(data), data.Y if data.domain.class_vars else None
+    refusals = {"no rows": "needs a row", "no features": "needs a row and a column"}
+    if name == "factorizer":
+        refusals["10,000 categories"] = "'id' has 10,000"
+    elif name != "imputer":
+        refusals |= {"no class": "requires y", "numeric class": "Unknown label type"}
+        refusals |= {"several classes": "1d array", "some unknown classes": "y contains NaN"}
+        refusals["only unknown classes"] = "y contains NaN"
+    if case in refusals:
+        with pytest.raises(ValueError, match=refusals[case]):
+            estimator.fit(X, y)
+        return
+    restored = pickle.loads(pickle.dumps(estimator.fit(X, y)))
+    if is_classifier(estimator):
+        np.testing.assert_allclose(estimator.predict_proba(X).sum(axis=1), 1)
+        np.testing.assert_allclose(restored.predict_proba(X), estimator.predict_proba(X))
+        assert set(estimator.predict(X)) <= set(y)
+    else:
+        result = estimator.set_output(transform="pandas").transform(X)
+        assert result.shape == (len(X), len(estimator.get_feature_names_out()))
+        pd.testing.assert_frame_equal(restored.set_output(transform="pandas").transform(X), result)
+    pd.testing.assert_frame_equal(X, frame_of(data))
 
 
 def converters():

@@ -14,7 +14,7 @@ ROOT = Path(__file__).parents[1]
 PAGES = sorted([*ROOT.glob("README.md"), *ROOT.glob("doc/**/*.md")])
 
 
-@pytest.mark.parametrize("page", ["scripting.md", "notebooks.md"])
+@pytest.mark.parametrize("page", ["scripting.md", "notebooks.md", "pandas.md"])
 def test_guide(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     text = (ROOT / "doc" / page).read_text(encoding="utf-8")

@@ -129,7 +129,9 @@ def test_labels_keep_their_type():
 
 def test_importances_have_a_place_for_each_column():
     X = pd.DataFrame({"name": mixed().index, "same": 3.0, "useful": mixed()["int"].to_numpy()})
-    assert clone(CLASSIFIERS[1]).fit(X, kinds()).feature_importances_.tolist() == [0, 0, 1]
+    with pytest.warns(fca.ReadingWarning, match="no feature: 'name'"):
+        fitted = clone(CLASSIFIERS[1]).fit(X, kinds())
+    assert fitted.feature_importances_.tolist() == [0, 0, 1]
 
 
 def test_y_is_read_only_on_request():

@@ -12,6 +12,7 @@ from sklearn.utils import check_random_state, validation
 from sklearn.utils.multiclass import check_classification_targets
 
 from ..core.limits import Refusal
+from ..tables.derived import with_features
 from ..tables.frames import read_frame
 from ..tables.frames.reading import cell_text
 from ..tables.results import unique_names
@@ -72,7 +73,8 @@ class TableEstimator(BaseEstimator):
             like = Domain([ContinuousVariable(name) for name in self._input_names()])
         matrix = sp.csr_matrix(X, dtype=float, copy=True)
         matrix.sum_duplicates()
-        return Table.from_numpy(like, matrix)
+        rows = Table.from_numpy(Domain([]), np.empty((X.shape[0], 0)))
+        return with_features(rows, like.attributes, matrix)
 
     def _training_table(self, X: Any) -> Table:
         table = self._table(self._checked(X, reset=True))
@@ -100,8 +102,9 @@ class TableEstimator(BaseEstimator):
             weights = np.array(validation._check_sample_weight(sample_weight, data.X), float)
         (name,) = unique_names([str(title or "class")], self._input_names())
         class_var = DiscreteVariable(name, [cell_text(label) for label in labels])
-        domain = Domain(data.domain.attributes, class_var, data.domain.metas)
-        return Table.from_numpy(domain, data.X, codes.astype(float), data.metas, weights), labels
+        domain = Domain([], class_var, data.domain.metas)
+        rows = Table.from_numpy(domain, np.empty((len(y), 0)), codes * 1.0, data.metas, weights)
+        return with_features(rows, data.domain.attributes, data.X), labels
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "model_")

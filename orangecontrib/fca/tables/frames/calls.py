@@ -13,7 +13,7 @@ from Orange.data import Domain, Table
 from ..columns import name_column, texts_of
 from ..misread.check import ReadingWarning, callers_level
 from ..text import listing
-from .reading import FREE_TEXT, as_table
+from .reading import FREE_TEXT, as_table, column_names
 from .writing import as_frame, rows_as_frame
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -73,16 +73,15 @@ def takes_frames(
 
 
 def read_frame(data: Table | pd.DataFrame, target: Hashable | None = None, **options: Any) -> Table:
-    """`as_table`, with a warning of the text columns that are neither features nor the names."""
+    """`as_table`, with a warning of free text that is not a first column of names."""
     table = as_table(data, target, **options)
     if table is data or options.get("like") is not None:
         return table
-    names = name_column(table)
-    if aside := [
-        meta.name
-        for meta in table.domain.metas
-        if FREE_TEXT in meta.attributes and (meta is not names or "" in texts_of(table, meta))
-    ]:
+    aside = [meta for meta in table.domain.metas if FREE_TEXT in meta.attributes]
+    if options.get("index", True) and aside and aside[0] is name_column(table):
+        is_names = aside[0].name == column_names(data)[0] and "" not in texts_of(table, aside[0])
+        aside = aside[1:] if is_names else aside
+    if aside:
         warnings.warn(
             f"Text that differs in most rows is no feature: {listing(aside)}. "
             'To use such a column, give it the dtype "category".',

@@ -26,6 +26,7 @@ from pandas.api import types
 
 from ...core.limits import Refusal
 from ..conversion import Respelled
+from ..derived import with_features
 from ..marks import answer_words
 from ..names import unknown_name
 from ..results import unique_names
@@ -90,9 +91,16 @@ def as_table(
         (metas if is_meta else classes if name in class_names else features).append(column)
     if index and not (is_numbered and any(meta.is_string for meta, _ in metas)):
         metas.insert(0, _index(data.index, names))
-    domain = Domain(*([variable for variable, _ in own] for own in (features, classes, metas)))
-    matrices = _matrix(features, len(data)), _matrix(classes, len(data))
-    table = Table.from_numpy(domain, *matrices, _matrix(metas, len(data), object))
+    own, *others = ([variable for variable, _ in part] for part in (features, classes, metas))
+    arrays = (
+        np.empty((len(data), 0)),
+        _matrix(classes, len(data)),
+        _matrix(metas, len(data), object),
+    )
+    # `from_numpy` would turn infinite features into gaps.
+    table = with_features(
+        Table.from_numpy(Domain([], *others), *arrays), own, _matrix(features, len(data))
+    )
     table.attributes = deepcopy(data.attrs)
     return table
 

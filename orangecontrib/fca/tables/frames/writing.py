@@ -154,6 +154,8 @@ def _number_cells(cells: pd.Series, variable: Variable, values: np.ndarray) -> l
     if kind in "iu":
         limits = np.iinfo(getattr(cells.dtype, "numpy_dtype", cells.dtype))
         return [min(max(round(value), limits.min), limits.max) for value in values.tolist()]
+    if pd.api.types.infer_dtype(cells) == "integer":
+        return list(map(round, values.tolist()))
     return (values > 0.5 if kind == "b" else values).tolist()
 
 

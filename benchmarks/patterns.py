@@ -16,6 +16,7 @@ SEEDS = range(1000, 1010)
 # Rows, columns, patterns, flipped cells and gaps.
 PLANTED = (
     (600, 30, 5, 0.1, 0),
+    (600, 30, 12, 0.1, 0),
     *((1000, 60, count, *noise) for noise in ((0.05, 0), (0.15, 0.3)) for count in (3, 6, 9, 12)),
     (600, 30, 6, 0.15, 0.3),
     (600, 30, 12, 0.15, 0.3),
@@ -24,7 +25,7 @@ PLANTED = (
 
 def run(_folder: Path | None) -> None:
     header = ["cells", "patterns", "flipped (%)", "gaps (%)", "right number", "all exact"]
-    header += ["NMF, told the number", "GreConD's factors"]
+    header += ["patterns found (%)", "NMF, told the number", "GreConD's factors"]
     print_table("Planted patterns, of 10 seeds", header, planted_rows())
     print_table("Pure noise", ["cells", "matrices", "with any factor"], noise_rows())
     print_table("Brute force", ["cells", "rank", "matrices", "at the optimum"], optimum_rows())
@@ -38,10 +39,21 @@ def planted_rows() -> Iterator[list[Any]]:
             ours = core.factorize(matrix, "tolerant", known=known).factor_attributes
             peer = thresholded_nmf(matrix, known, count)[1]
             exact = [sorted(found.tolist()) == sorted(intents.tolist()) for found in (ours, peer)]
-            outcomes.append([len(ours) == count, *exact, len(core.factorize(matrix))])
-        *successes, n_grecond = np.sum(outcomes, axis=0)
+            share = np.mean([intent in ours.tolist() for intent in intents.tolist()])
+            outcomes.append([len(ours) == count, *exact, 100 * share, len(core.factorize(matrix))])
+        right, all_exact, nmf = np.sum(outcomes, axis=0)[:3].astype(int)
+        percent, n_grecond = np.mean(outcomes, axis=0)[3:].round().astype(int)
         noise = round(100 * flipped), round(100 * gaps)
-        yield [f"{n_rows:,} × {n_columns}", count, *noise, *successes, n_grecond // len(SEEDS)]
+        yield [
+            f"{n_rows:,} × {n_columns}",
+            count,
+            *noise,
+            right,
+            all_exact,
+            percent,
+            nmf,
+            n_grecond,
+        ]
 
 
 def noise_rows() -> Iterator[list[Any]]:

@@ -16,6 +16,7 @@ _PATIENCE = 6  # numbers of factors that are tried beyond the best
 _LOOK_AHEAD = 3  # spare factors, which let mixed patterns come apart
 _CHAINS, _WORK = 4, 5_000_000
 _MOST_REWORKS = 4
+_RIVAL_WORK = 40_000_000
 
 
 class Path:
@@ -30,21 +31,24 @@ class Path:
 
     def reach(self, n_factors: int, callback: Callback) -> int:
         """Search up to this number of factors. Return it, or a smaller one that is exact."""
-        return self._search(lambda: min(n_factors, len(self.steps) - 1), _LOOK_AHEAD, callback)
+        return self._search(lambda: min(n_factors, len(self.steps) - 1), False, callback)
 
     def choose(self, limit: int, callback: Callback) -> int:
         """Search for the number of factors, up to `limit`, with the shortest description."""
-        return self._search(lambda: self._shortest(limit), _PATIENCE, callback)
+        return self._search(lambda: self._shortest(limit), True, callback)
 
-    def _search(self, wanted: Callable[[], int], beyond: int, callback: Callback) -> int:
-        """Grow `beyond` the wanted step, and rework that for as long as it gets better."""
-        report = _rising(callback)
+    def _search(self, wanted: Callable[[], int], choosing: bool, callback: Callback) -> int:
+        """Grow beyond the wanted step, and rework that for as long as it gets better."""
+        report, beyond = _rising(callback), _PATIENCE if choosing else _LOOK_AHEAD
         for turn in range(_MOST_REWORKS):
             while len(self.steps) <= wanted() + beyond and self._can_grow():
                 self._grow(report())
             before = self.steps[wanted()]
             if before.n_wrong:
                 self._rework(min(wanted() + _LOOK_AHEAD, len(self.steps) - 1), turn, report())
+            if choosing and self.steps[wanted()] is before:
+                for size in range(wanted() + 1, min(wanted() + _LOOK_AHEAD, len(self.steps))):
+                    self._strengthen(size, turn, report())
             if self.steps[wanted()] is before:
                 break
         return wanted()
@@ -64,6 +68,12 @@ class Path:
         starts, effort = [self.steps[-1].grown()] * _CHAINS, Effort(6, 20 + 2 * size, _WORK)
         self.steps.append(run_chains(self._cells, starts, effort, [self._seed, size], callback)[0])
         self._offer(settled(self._cells, self.steps[-1].shrunk()), 0, callback)
+
+    def _strengthen(self, size: int, turn: int, callback: Callback) -> None:
+        """Search a larger step at length, lest it lose only because it was searched briefly."""
+        starts, effort = [self.steps[size]] * _CHAINS, Effort(2, 60 * size, _RIVAL_WORK)
+        best = run_chains(self._cells, starts, effort, [self._seed, size, turn, 1], callback)[0]
+        self._offer(best, 0, callback)
 
     def _rework(self, size: int, turn: int, callback: Callback) -> None:
         """Fit the soft model, once from the step of this size and once from nothing."""

@@ -41,7 +41,7 @@ def soft_intents(
     intents: np.ndarray,
     extents: np.ndarray,
     random: np.random.Generator,
-    checkpoint: Callable[[], None],
+    checkpoint: Callable[[], object],
 ) -> np.ndarray:
     """Packed intents, from a start at these packed factors. An empty one starts at random."""
     n_objects, n_attributes = cells.ones.n_objects, cells.ones.n_attributes

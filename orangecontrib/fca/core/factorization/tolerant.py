@@ -10,13 +10,15 @@ from typing import NamedTuple
 
 import numpy as np
 
+from .. import bitset
 from ..context import Context
 from ..progress import Callback, stage
 from .annealing import Effort, Solution, run_chains
 from .assignment import assign_rows
-from .cells import Cells, count_inside
+from .cells import Cells, count_inside, product
 from .descent import Side, improve_side, new_scratch
 from .path import Path
+from .soft import soft_intents
 
 MAX_CHOSEN = 64  # factors, when the search chooses their number
 
@@ -24,6 +26,7 @@ _SAMPLE_ONES = 100_000
 _SAMPLE_ROWS = (2_048, 16_384)
 _FINAL_CHAINS, _FINAL_WORK = 8, 40_000_000
 _FINAL_ROUNDS = 3
+_NEAR_TIE = 1.005  # times the wrong cells
 _REFITS = 2  # of the intents to all rows
 
 
@@ -48,6 +51,8 @@ def tolerant(
     at_limit = n_factors is None and size == limit and best.n_wrong > 0
     intents = _ordered(sample, np.unique(best.intents.T[best.worth > 0], axis=0))
     extents, intents = _refit(cells, intents, stage(callback, searching, 1))
+    if n_factors is None and sample is cells and best.n_wrong and len(intents):
+        extents, intents = _steadied(cells, extents, intents, seed, stage(callback, 1, 1))
     wrong = np.minimum.accumulate([step.n_wrong for step in path.steps])
     return Found(extents, intents, wrong / max(int(sample.known.supports.sum()), 1), at_limit)
 
@@ -94,6 +99,25 @@ def _refit(cells: Cells, intents: np.ndarray, callback: Callback) -> tuple[np.nd
         if np.array_equal(improved, intents):
             return extents, intents
         intents, done = improved, done + 1
+
+
+def _steadied(
+    cells: Cells, extents: np.ndarray, intents: np.ndarray, seed: int, callback: Callback
+) -> tuple[np.ndarray, np.ndarray]:
+    """Settle a near tie by the soft model. In few rows, a false attribute can win by chance."""
+    rivals = soft_intents(cells, intents, extents, np.random.default_rng(seed), lambda: callback(0))
+    rival = assign_rows(cells, rivals), rivals
+    is_near = _count_wrong(cells, *rival) <= _NEAR_TIE * _count_wrong(cells, extents, intents)
+    is_whole = count_inside(cells, *rival)[0].all() and len(np.unique(rivals, axis=0)) == len(
+        rivals
+    )
+    return rival if is_near and is_whole else (extents, intents)
+
+
+def _count_wrong(cells: Cells, extents: np.ndarray, intents: np.ndarray) -> int:
+    ones, known = cells
+    covered = product(extents, intents, (ones.n_objects, ones.n_attributes))
+    return int(bitset.sizes((covered.columns ^ ones.columns) & known.columns).sum())
 
 
 def _improve_columns(

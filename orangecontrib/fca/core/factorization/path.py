@@ -1,7 +1,6 @@
 """The best solutions known with 0, 1, 2, ... factors, each of which helps to find the next."""
 
 from collections.abc import Callable
-from itertools import count
 
 import numpy as np
 
@@ -20,8 +19,9 @@ _RIVAL_WORK = 40_000_000
 
 
 class Path:
-    def __init__(self, cells: Cells, seed: int) -> None:
-        self._cells, self._seed = cells, seed
+    def __init__(self, cells: Cells, seed: int, callback: Callback) -> None:
+        self._cells, self._seed, self._callback = cells, seed, callback
+        self._n_parts = 0
         ones = cells.ones
         intents, extents = (
             np.empty((sets.shape[1], 0), np.uint64) for sets in (ones.rows, ones.columns)
@@ -29,26 +29,28 @@ class Path:
         self.steps = [Solution(intents, extents, np.empty(0, np.int64), int(ones.supports.sum()))]
         self._lengths: dict[int, float] = {}
 
-    def reach(self, n_factors: int, callback: Callback) -> int:
+    def reach(self, n_factors: int) -> int:
         """Search up to this number of factors. Return it, or a smaller one that is exact."""
-        return self._search(lambda: min(n_factors, len(self.steps) - 1), False, callback)
+        return self._search(lambda: min(n_factors, len(self.steps) - 1), choosing=False)
 
-    def choose(self, limit: int, callback: Callback) -> int:
+    def choose(self, limit: int) -> int:
         """Search for the number of factors, up to `limit`, with the shortest description."""
-        return self._search(lambda: self._shortest(limit), True, callback)
+        return self._search(lambda: self._shortest(limit), choosing=True)
 
-    def _search(self, wanted: Callable[[], int], choosing: bool, callback: Callback) -> int:
+    def _search(self, wanted: Callable[[], int], choosing: bool) -> int:
         """Grow beyond the wanted step, and rework that for as long as it gets better."""
-        report, beyond = _rising(callback), _PATIENCE if choosing else _LOOK_AHEAD
+        beyond = _PATIENCE if choosing else _LOOK_AHEAD
         for turn in range(_MOST_REWORKS):
             while len(self.steps) <= wanted() + beyond and self._can_grow():
-                self._grow(report())
+                self._grow(self._next_part())
             before = self.steps[wanted()]
             if before.n_wrong:
-                self._rework(min(wanted() + _LOOK_AHEAD, len(self.steps) - 1), turn, report())
+                self._rework(
+                    min(wanted() + _LOOK_AHEAD, len(self.steps) - 1), turn, self._next_part()
+                )
             if choosing and self.steps[wanted()] is before:
                 for size in range(wanted() + 1, min(wanted() + _LOOK_AHEAD, len(self.steps))):
-                    self._strengthen(size, turn, report())
+                    self._strengthen(size, turn, self._next_part())
             if self.steps[wanted()] is before:
                 break
         return wanted()
@@ -57,6 +59,7 @@ class Path:
         sizes = range(min(len(self.steps), limit + 1))
         for size in sizes:
             if size not in self._lengths:
+                self._next_part()(0)
                 self._lengths[size] = description_length(self._cells, self.steps[size])
         return min(sizes, key=self._lengths.__getitem__)
 
@@ -101,13 +104,7 @@ class Path:
                 n_failures -= 1
             solution = settled(self._cells, solution.shrunk())
 
-
-def _rising(callback: Callback) -> Callable[[], Callback]:
-    """Callbacks for one part after another, when their number is not known."""
-    parts = count()
-
-    def next_part() -> Callback:
-        done = next(parts)
-        return stage(callback, done / (done + 12), (done + 1) / (done + 13))
-
-    return next_part
+    def _next_part(self) -> Callback:
+        """The number of parts is not known, so each takes a share of the progress that is left."""
+        done, self._n_parts = self._n_parts, self._n_parts + 1
+        return stage(self._callback, done / (done + 30), (done + 1) / (done + 31))

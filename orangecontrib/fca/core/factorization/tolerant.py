@@ -43,9 +43,9 @@ def tolerant(
     """At most `n_factors` factors; if that is None, as many up to `max_factors` as pay."""
     sample = _sample(cells, np.random.default_rng(seed))
     searching = 0.9 if sample is cells else 0.5
-    path, report = Path(sample, seed), stage(callback, 0, 0.6 * searching)
+    path = Path(sample, seed, stage(callback, 0, 0.6 * searching))
     limit = max_factors or MAX_CHOSEN
-    size = path.choose(limit, report) if n_factors is None else path.reach(n_factors, report)
+    size = path.choose(limit) if n_factors is None else path.reach(n_factors)
     best = _polish(sample, path.steps[size], seed, stage(callback, 0.6 * searching, searching))
     path.steps[size] = best
     at_limit = n_factors is None and size == limit and best.n_wrong > 0

@@ -47,7 +47,7 @@ def save_widget(canvas: Canvas, widget: QWidget) -> None:
         widget.question_box.ask("eggs, airborne", "feathers")
     elif widget.name == "Attribute Exploration":
         widget.box.accept_button.click()
-    elif widget.name == "Concept Lattice":
+    elif widget.captionTitle == "Concept Lattice":
         widget.view.select(map(widget.found.lattice.concept, ["aquatic", "milk"]))
         widget.view.selection_changed.emit()
     elif widget.name == "Interval Hypothesis Tree":

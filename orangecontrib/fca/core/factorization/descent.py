@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..bitset import ONE, ZERO, bit
+from ..bitset import ZERO, bit
 from ..jit import driver, phase, popcount
 
 _CELL = 4  # the cost of a wrong cell: more than two prices, which only break ties
@@ -52,7 +52,7 @@ def read_line(side: Side, line: int, scratch: Scratch) -> int:
     n_used = 0
     for factor in range(side.patterns.shape[1]):
         scratch.used[n_used] = factor
-        n_used += np.int64(side.members[line >> 6, factor] >> np.uint64(line & 63) & ONE)
+        n_used += 1 if side.members[line >> 6, factor] & bit(line) else 0
     for word in range(len(side.patterns)):
         once = twice = ZERO
         for index in range(n_used):

@@ -78,7 +78,8 @@ def grecond(cover: Cover) -> Iterator[tuple[np.ndarray, np.ndarray]]:
 def _grow_concept(state: _State, n_left: int, extent: np.ndarray, intent: np.ndarray) -> None:
     """Grow `extent` and `intent` in place, from all objects and no attributes."""
     n_attributes, per_one = len(state.columns), state.weight / n_left
-    best, is_first_step = -1.0, np.bool_(True)
+    best = -1.0
+    is_first_step: np.bool_ = np.bool_(True)
     while True:
         length, chosen = _start_step(state, extent, n_left, is_first_step), -1
         for attribute in range(n_attributes):

@@ -84,10 +84,10 @@ class Path:
 
         def fit(afresh: bool, checkpoint: Callable[[], None]) -> Solution:
             random = np.random.default_rng([self._seed, size, turn, afresh])
-            start = (
+            intents, extents = (
                 np.zeros_like(sets.T) if afresh else sets.T for sets in (step.intents, step.extents)
             )
-            intents = soft_intents(self._cells, *start, random, checkpoint)
+            intents = soft_intents(self._cells, intents, extents, random, checkpoint)
             return settled(self._cells, Solution(intents.T, 0 * step.extents, step.worth, 0))
 
         for solution in map_in_threads(fit, [False, True] if size else [], callback):

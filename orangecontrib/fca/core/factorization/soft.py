@@ -52,7 +52,7 @@ def soft_intents(
     chances[:, :-1][bitset.unpack(intents, n_attributes).T] = 0.6
     has = np.ones((n_objects, len(intents) + 1), bool)
     has[:, :-1] = bitset.unpack(extents, n_objects).T | (random.random(has[:, 1:].shape) < 0.1)
-    row = _Row(*np.empty((2, n_attributes), np.int64), np.empty(n_attributes))
+    row = _Row(*(np.empty(n_attributes, kind) for kind in (np.int64, np.int64, float)))
     for _ in range(min(_WORK // (visits * has.shape[1]) + 1, _MOST_SWEEPS)):
         checkpoint()
         chances, users = chances.clip(*_CHANCES), has.sum(axis=0)

@@ -161,12 +161,11 @@ def _paint(
                 picture.ones[inside][..., None], color, (color + 3 * base) / 4
             )
         return pixels, [_key(colors[f], f"F{f + 1}") for f in selected[: len(_COLORS)]]
-    keys = []
+    pixels[explained], keys = base + 0.5 * (text - base), []
     for cells, shade, name in (
-        (explained, base + 0.6 * (text - base), "explained"),
         (picture.added, _ADDED, "added"),
         (picture.unexplained, _UNEXPLAINED, "unexplained"),
-        (picture.covered & ~picture.known, base + 0.25 * (text - base), "gap filled"),
+        (picture.covered & ~picture.known, base + 0.2 * (text - base), "gap"),
     ):
         if cells.any():
             pixels[cells] = shade

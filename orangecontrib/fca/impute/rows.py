@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -52,22 +52,26 @@ class Rows:
 
 def read_rows(data: Table, columns: Columns, values: np.ndarray, with_class: bool) -> Rows:
     """`values` is `data` converted to the `columns`."""
-    cells, n_features = np.array(columns.encode(values)), columns.n_features
+    cells, n_features = columns.encode(values), columns.n_features
     first_class = len(columns.variables) - columns.n_classes
     strangers, absent = {}, []
+    unread: list[tuple[Any, Any]] = []
     for index in np.flatnonzero(np.isnan(values).any(0)).tolist():
         variable, missing = columns.variables[index], np.isnan(values[:, index])
         if variable.name in data.domain:
             own = _strangers(data, variable, np.flatnonzero(missing), columns.is_mark(index))
             if own is not None:
-                cells[own.rows, index] = np.nan
+                unread.append((own.rows, index))
                 if index < n_features:
                     strangers[index] = own
         elif missing.all() and not any(s.name in data.domain for s in lineage(variable)):
-            cells[:, index] = np.nan
+            unread.append((slice(None), index))
             absent += [variable.name] * (index < first_class)
-    if not with_class:
-        cells[:, first_class:] = np.nan
+    if columns.n_classes and not with_class:
+        unread.append((slice(None), slice(first_class, None)))
+    cells = cells.copy() if unread else cells  # they may be the table's own
+    for part in unread:
+        cells[part] = np.nan
     gaps = np.isnan(cells[:, :n_features])
     for index, own in strangers.items():
         gaps[own.rows, index] = False

@@ -103,7 +103,7 @@ class OWConceptPrecisionRecall(ScalingWidget):
         self.recompute()
 
     def sizeHint(self) -> QSize:
-        return QSize(1020, 660)
+        return QSize(1140, 660)
 
     def _lists(self) -> dict[str, RecordsView]:
         views = self.score_list, self.concept_list, self.difference_list

@@ -200,8 +200,8 @@ class OWMFImputer(PreprocessorWidget):
             return apply(fit, wishes, data, stage(callback, 0.85))
 
         # A name that an earlier table had is kept for its return, but is no mistake.
-        is_raw = self.data is not None and self.preprocessor is None
-        leave = [name for name in self.leave if not is_raw or name in self.data.domain]
+        data = self.data if self.preprocessor is None else None
+        leave = [name for name in self.leave if data is None or name in data.domain]
         self.send_and_apply(MFImputer(self.method, leave=leave, **options), job)
 
     def _apply_given(self, wishes: Wishes) -> None:

@@ -89,7 +89,9 @@ class Calibration:
     ) -> Predictor:
         """From the same members, once they have seen all `cells`."""
         fitted: dict[int, Lookup] = {}
-        lookups, numeric, categorical = {}, {}, {}
+        lookups: dict[int, Lookup] = {}
+        numeric: dict[int, np.ndarray] = {}
+        categorical: dict[int, np.ndarray] = {}
         for feature, verdicts in self._verdicts.items():
             if (key := _best_source(verdicts)) != _FACTORS:
                 if key not in fitted:
@@ -98,7 +100,9 @@ class Calibration:
             misfits = np.concatenate([verdict.misfits for verdict in verdicts[key]])
             (numeric if self._widths[feature] == 1 else categorical)[feature] = misfits
         corrections = np.ones(len(self._widths))
-        corrections[list(numeric)] = _stretches(list(numeric.values()), cells[:, list(numeric)])
+        corrections[list(numeric)] = _stretches(
+            list(numeric.values()), cells[:, np.array([*numeric], int)]
+        )
         corrections[list(categorical)] = _powers(list(categorical.values()))
         predictor = Predictor(
             tuple(members), tuple(twins), self._ranking, self._twin_shares, corrections, lookups

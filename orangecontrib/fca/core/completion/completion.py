@@ -13,6 +13,8 @@ from .coding import Coding
 from .latent import Checkpoint, LatentModel
 from .predictor import Predictor
 
+_CELLS_AT_ONCE, _ROWS_AT_ONCE = 250_000, 1000
+
 
 class Spread(NamedTuple):
     """Matrices with NaN outside the gaps."""
@@ -61,11 +63,13 @@ class Completion:
         """A copy with estimates in its gaps."""
         completed, report = np.array(matrix, float), stage(callback)
         rows = np.flatnonzero(np.isnan(completed).any(1))
-        gappy = completed[rows]
-        cells = self.coding.encode(gappy, partial(report, 0.0))
-        gaps = np.isnan(gappy)
-        np.copyto(gappy, self.estimates(cells, gaps, partial(report, 0.2)), where=gaps)
-        completed[rows] = gappy
+        step = max(_CELLS_AT_ONCE // max(completed.shape[1], 1), _ROWS_AT_ONCE)
+        for start in range(0, len(rows), step):
+            own, check = rows[start : start + step], partial(report, start / len(rows))
+            gappy = completed[own]
+            gaps = np.isnan(gappy)
+            found = self.estimates(self.coding.encode(gappy, check), gaps, check)
+            completed[own] = np.where(gaps, found, gappy)
         return completed
 
     def estimates(self, cells: np.ndarray, wanted: np.ndarray, check: Checkpoint) -> np.ndarray:
@@ -131,7 +135,8 @@ class Completion:
         self, model: LatentModel, factors: np.ndarray, wanted: np.ndarray, check: Checkpoint
     ) -> np.ndarray:
         found = np.full(wanted.shape, np.nan)
-        found[wanted] = model.estimate(factors, *np.nonzero(wanted), check)
+        rows, features = np.nonzero(wanted)
+        found[wanted] = model.estimate(factors, rows, features, check)
         return self.coding.decode(found, check)
 
     def _checked_predictor(self) -> Predictor:

@@ -23,6 +23,7 @@ _LEAST_LEARNING_RATE = 1e-40
 LARGE_SAMPLE = (500_000, 5000)  # known cells, and at least so many rows
 _FULL_PASSES = 2
 WIDE = 400  # features
+_MOST_TWINNED_CELLS = 2 * 10**6
 _MOST_PAIRS, _FOLDS = 4, 10
 _FITS_BUDGET = 8 * 10**9  # of `pass_work`
 
@@ -127,7 +128,7 @@ def _plan(settings: Settings, n_rows: int, n_features: int) -> int:
     n_sampled = min(n_rows, max(LARGE_SAMPLE[0] // max(n_features, 1), LARGE_SAMPLE[1]))
     work = max(settings.passes - _FULL_PASSES, 1) * pass_work(settings, n_sampled, n_features)
     work += _FULL_PASSES * pass_work(settings, n_rows, n_features)
-    if n_features > WIDE or work > 2 * _FITS_BUDGET:
+    if n_features > WIDE or n_rows * n_features > _MOST_TWINNED_CELLS or work > 2 * _FITS_BUDGET:
         return 1
     return 2 * min(max(_FITS_BUDGET // max(2 * work, 1), 1), _MOST_PAIRS)
 

@@ -100,7 +100,8 @@ def choose_settings(
         passes = passes[: passes.index(_WIDE_PASSES) + 1]
     n_folds = _FOLDS if search else 1
     if method != "paper":
-        n_folds = min(n_folds, -(-_FOLDS * _ENOUGH_HIDDEN // np.count_nonzero(~np.isnan(cells))))
+        n_known = int(np.count_nonzero(~np.isnan(cells)))
+        n_folds = min(n_folds, -(-_FOLDS * _ENOUGH_HIDDEN // n_known))
     folds = _Folds(cells, starts, passes, best.seed, n_folds)
     climbs = [*ladders, *ladders] if search else []
     least, passes_of_best = folds.score(best, partial(report, 0.0))

@@ -47,7 +47,7 @@ def experiment_columns(experiment: Experiment, measure: str) -> list[Column]:
     panels = cell_panels(experiment) | experiment_panels(experiment, measure)
     return [
         Column("Hidden", np.repeat(rates, len(imputers)), lambda rate: f"{100 * rate:.3g} %"),
-        Column("Imputer", imputers * len(rates), stretch=True),
+        Column("Imputer", imputers * len(rates)),
         *(
             Column(two_lines(name), scores.mean(axis=2).T.ravel(), "{:.3f}")
             for name, scores in panels.items()

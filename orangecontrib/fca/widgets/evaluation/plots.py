@@ -119,7 +119,8 @@ class ScorePlots(PlotsView):
         for row, column, title, scores in sorted(placed, key=lambda panel: -panel[0]):
             plot, top = self.add_plot(column), max(np.nanmax(scores), 1.0)
             self.figure.removeItem(plot)
-            self.figure.addItem(plot, row, column)
+            is_tall = not column and len(cells) == 1 and len(panels) > len(EQUALITIES)
+            self.figure.addItem(plot, row, column, rowspan=1 + is_tall)
             plot.setTitle(title.capitalize(), color=self.palette().text().color(), size="9pt")
             plot.getAxis("bottom").setTicks([[(rate, f"{rate:.3g}") for rate in ticks]])
             if top == 1:

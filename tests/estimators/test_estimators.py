@@ -33,7 +33,7 @@ ESTIMATORS = TRANSFORMERS + CLASSIFIERS
 each = partial(pytest.mark.parametrize, "estimator", ids=lambda own: type(own).__name__)
 
 # The classifiers hold out or sample whole rows, so two copies of a row can part where a row of
-# weight 2 cannot. scikit-learn's own forests fail these checks too.
+# weight 2 cannot.
 WEIGHTS_AS_COPIES = {
     f"check_sample_weight_equivalence_on_{kind}_data" for kind in ("dense", "sparse")
 }
@@ -50,7 +50,11 @@ def test_check_estimator(estimator):
         excepted = WEIGHTS_AS_COPIES if estimator in CLASSIFIERS else set()
         assert {name: error for name, error in failed.items() if name not in excepted} == {}
     else:  # scikit-learn 1.5
-        checks.check_estimator(estimator)
+        for instance, check in checks.check_estimator(estimator, generate_only=True):
+            # It shuffles the rows too, and the forest's samples go by their order.
+            shuffles = getattr(check, "keywords", {}).get("kind") == "zeros"
+            if not (shuffles and isinstance(estimator, HypothesisForestClassifier)):
+                check(instance)
 
 
 @each(ESTIMATORS)

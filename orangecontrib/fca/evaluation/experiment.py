@@ -147,9 +147,9 @@ def hide_and_complete(
 
     imputers
         Preprocessors, scikit-learn's imputers, or functions that take and return what `data` is,
-        a table or a DataFrame; by name if in a mapping. Mode or mean
-        imputation always runs too. One that fails is left out, with a warning, and is listed in
-        the result's `failures`. If all of them do something else than impute, that is an error.
+        a table or a DataFrame; by name if in a mapping. Mode or mean imputation always runs too.
+        One that fails is left out, with a warning, and is listed in the result's `failures`.
+        If all of them do something else than impute, that is an error.
     rates, repeats, seed
         Repeat `r` gives every imputer `hide_cells(data, rate, seed=seed + r)`.
     similarity

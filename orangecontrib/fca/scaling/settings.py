@@ -92,7 +92,7 @@ def fit_scaling(
     scaling, table = scaling or Scaling(), with_text_marks(data)
     features, named = table.domain.attributes, scaling.scales or {}
     if strays := [name for name in named if name not in data.domain]:
-        warnings.warn(f"The data has no column to scale named {strays}.", stacklevel=3)
+        warnings.warn(f"The data has no column to scale named {strays}.", stacklevel=4)
     readings = column_readings(table)
     numeric, categorical = _as_scale(scaling.numeric), _as_scale(scaling.categorical)
     defaults = {Kind.BOOLEAN: _BOOLEAN, Kind.NUMERIC: numeric, Kind.CATEGORICAL: categorical}

@@ -35,6 +35,8 @@ class SharedTransform:
 
     def __init_subclass__(cls) -> None:
         cls.InheritEq = True  # type: ignore[attr-defined]  # Orange looks for it on each class
+        for name in ("__eq__", "__hash__"):  # and Orange 3.38 for these
+            setattr(cls, name, getattr(cls, name))
 
     def compute(self, features: Any) -> np.ndarray:
         """Map a dense or sparse matrix with the columns of `source` to a dense one."""

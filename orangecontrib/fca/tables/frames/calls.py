@@ -78,8 +78,8 @@ def read_frame(data: Table | pd.DataFrame, target: Hashable | None = None, **opt
     if table is data or options.get("like") is not None:
         return table
     aside = [meta for meta in table.domain.metas if FREE_TEXT in meta.attributes]
-    if options.get("index", True) and aside and aside[0] is name_column(table):
-        is_names = aside[0].name == column_names(data)[0] and "" not in texts_of(table, aside[0])
+    if options.get("index", True) and aside and aside[0].name == column_names(data)[0]:
+        is_names = aside[0] is name_column(table) and "" not in texts_of(table, aside[0])
         aside = aside[1:] if is_names else aside
     if aside:
         warnings.warn(

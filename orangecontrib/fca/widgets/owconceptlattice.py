@@ -139,6 +139,7 @@ class OWConceptLattice(ContextWidget):
     def migrate_settings(cls, settings: dict[str, Any], version: int | None) -> None:
         if (version or 1) < 2 and "moves" in settings:  # a workflow's, and not the user's defaults
             settings["layout_kind"] = LAYERS
+        super().migrate_settings(settings, version)
 
     @Inputs.factors
     def set_factors(self, factors: Table | None) -> None:

@@ -108,10 +108,11 @@ class OWFactorExtendReplace(PreprocessorWidget):
         self.commit.now()
 
     @classmethod
-    def migrate_settings(cls, settings: dict[str, Any], version: int) -> None:
-        if version < 2:
+    def migrate_settings(cls, settings: dict[str, Any], version: int | None) -> None:
+        if (version or 1) < 2:
             settings.setdefault("kind", "boolean")
             settings.setdefault("mode", EXTEND)
+        super().migrate_settings(settings, version)
 
     @Inputs.factorizer
     def set_factorizer(self, factorizer: BooleanFactors | None) -> None:
@@ -163,7 +164,7 @@ class OWFactorExtendReplace(PreprocessorWidget):
             none = "No hypothesis tells the classes apart, so there are no factors."
         if model.reads_class or result.n_relabelled:
             self.Information.seen_class(result.n_relabelled)
-            table.name += " (has seen the class: do not cross-validate)"
+            table.name += " (has seen the class, do not cross-validate)"  # Save names its file so
         self.Warning.no_factors(none, shown=not len(model))
         self.Information.gaps(n_gaps, shown=n_gaps > 0)
         self._show_summary(text)

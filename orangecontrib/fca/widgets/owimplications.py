@@ -107,9 +107,12 @@ class OWImplications(ContextWidget):
         self.recompute()
 
     @classmethod
-    def migrate_settings(cls, settings: dict[str, Any], version: int) -> None:
-        if version < 2 and "min_support" in settings:  # of a workflow, and not the user's defaults
+    def migrate_settings(cls, settings: dict[str, Any], version: int | None) -> None:
+        if (
+            version or 1
+        ) < 2 and "min_support" in settings:  # of a workflow, and not the user's defaults
             settings.update(omit_common=False, search_longer=True)
+        super().migrate_settings(settings, version)
 
     def sizeHint(self) -> QSize:
         return QSize(1100, 560)

@@ -1,6 +1,7 @@
 """What the widgets share: scaled input, results that are sent, and chained preprocessors."""
 
 from collections.abc import Callable
+from copy import deepcopy
 from typing import Any
 
 import numpy as np
@@ -22,6 +23,12 @@ NO_DATA = "No data. The Preprocessor output works without it."
 GAPS = Msg("Missing cells: {:,}. Each has none of its column's attributes.")
 
 
+def add_missing_settings(widget: type[OWWidget], settings: dict[str, Any]) -> None:
+    """Give declared defaults to what a workflow predates. Orange would give the last used ones."""
+    for name in widget.settingsHandler.provider.settings:
+        settings.setdefault(name, deepcopy(getattr(widget, name).default))
+
+
 class BackgroundWidget(BackgroundMixin, OWWidget, openclass=True):
     class Error(OWWidget.Error):
         failed = Msg("{}")
@@ -29,6 +36,11 @@ class BackgroundWidget(BackgroundMixin, OWWidget, openclass=True):
     def __init__(self) -> None:
         OWWidget.__init__(self)
         BackgroundMixin.__init__(self)
+
+    @classmethod
+    def migrate_settings(cls, settings: dict[str, Any], version: int | None) -> None:
+        """A widget's own migration ends by calling this."""
+        add_missing_settings(cls, settings)
 
 
 class ScalingWidget(BackgroundWidget, openclass=True):

@@ -120,7 +120,7 @@ class OWBooleanFactors(ContextWidget):
         splitter = QSplitter(Qt.Vertical, childrenCollapsible=False)
         self.plots = FactorPlots(splitter)
         self.plots.cut_moved.connect(self._on_cut_moved)
-        self.list = RecordsView(splitter)
+        self.list = RecordsView(splitter, least_letters=30)
         self.list.selection_changed.connect(self._on_selection_changed)
         splitter.setSizes([380, 240])
         self.mainArea.layout().addWidget(splitter)

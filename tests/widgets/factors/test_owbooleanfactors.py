@@ -36,6 +36,13 @@ class TestOWBooleanFactors(WidgetTest):
         assert self.widget.Information.many_factors.is_shown()
         assert not self.widget.Warning.seen_class.is_shown()
 
+    def test_intents_stay_readable_in_a_small_window(self):
+        self.widget.show()
+        self.widget.resize(800, 600)
+        self.process_events()
+        view = self.widget.list
+        assert view.columnWidth(1) > view.fontMetrics().horizontalAdvance("hair, milk, toothed")
+
     def test_dragging_the_cut(self):
         self.output("factors")
         self.widget.plots.cut.setValue(4.8)

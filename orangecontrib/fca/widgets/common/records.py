@@ -118,8 +118,10 @@ class RecordsView(QTableView):
 
     selection_changed = Signal()  # by the user; `set_columns` and `select` do not emit it
 
-    def __init__(self, parent: QWidget | None = None) -> None:
+    def __init__(self, parent: QWidget | None = None, least_letters: int = 0) -> None:
+        """Texts keep `least_letters` across; in a narrow window, the rest scrolls out of sight."""
         super().__init__(parent)
+        self._least_letters = least_letters
         self._records = _RecordsModel(self)
         self._quiet = False
         self.setModel(self._records)
@@ -128,6 +130,7 @@ class RecordsView(QTableView):
         self.setSelectionMode(QTableView.ExtendedSelection)
         self.setShowGrid(False)
         self.setWordWrap(False)
+        self.setHorizontalScrollMode(QTableView.ScrollPerPixel)
         self.setAlternatingRowColors(True)
         self.verticalHeader().hide()
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 7)
@@ -144,6 +147,23 @@ class RecordsView(QTableView):
         for section, column in enumerate(columns):
             mode = QHeaderView.Stretch if column.stretch else QHeaderView.ResizeToContents
             header.setSectionResizeMode(section, mode)
+        self.fit_texts()
+
+    def fit_texts(self) -> None:
+        header, columns = self.horizontalHeader(), self._records.columns
+        texts = [section for section, column in enumerate(columns) if column.stretch]
+        if not self._least_letters or not texts:
+            return
+        taken = sum(header.sectionSize(s) for s in range(len(columns)) if s not in texts)
+        least = self._least_letters * self.fontMetrics().averageCharWidth()
+        width = max((self.viewport().width() - taken) // len(texts), least)
+        for section in texts:
+            header.setSectionResizeMode(section, QHeaderView.Fixed)
+            header.resizeSection(section, width)
+
+    def resizeEvent(self, event: Any) -> None:
+        super().resizeEvent(event)
+        self.fit_texts()
 
     def selected(self) -> list[int]:
         spans = self.selectionModel().selection()

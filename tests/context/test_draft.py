@@ -3,7 +3,7 @@ import ast
 import numpy as np
 import pytest
 from hypothesis import given
-from Orange.data import Table
+from Orange.data import Domain, Table
 
 from orangecontrib.fca.context.draft import ATTRIBUTES, OBJECTS, Draft, read_input
 from orangecontrib.fca.context.pasting import read_block, write_block
@@ -17,6 +17,8 @@ NAMES = ["duck", "bat"], ["flies", "swims"]
 @pytest.mark.parametrize(
     "text, names",
     [
+        ("flies\tswims\nduck\tx\tx\nbat\tx\n", NAMES),
+        ("x\tx\nx\n", (None, None)),
         ("\tflies\tswims\nduck\tx\tx\nbat\tx\t\n", NAMES),
         ("name\tflies \tswims\t\r\nduck\tX\t1\t\r\n\t\t\t\r\n bat\t+\t-\t\r\n", NAMES),
         ("flies\tswims\nduck\tTRUE\tTRUE\nbat\tTRUE\tFALSE", NAMES),
@@ -81,3 +83,15 @@ def test_edits_carry_classes_along_and_undo_in_turn():
         assert str(draft.context) == state
         draft.undo()
     assert draft.saved() is None
+
+
+def test_a_short_first_line_of_marks_is_not_shifted():
+    assert read_block("x\nx\tx\n").crosses.tolist() == [[True, False], [True, True]]
+
+
+def test_merging_names_the_classes_that_it_loses():
+    zoo, draft = Table("zoo"), Draft()
+    rows = zoo.transform(Domain([zoo.domain["eggs"]], zoo.domain.class_var, zoo.domain.metas))
+    draft.set_input(read_input(rows[[0, 1, 2, 11]]))  # two mammals, a fish and a bird
+    report = draft.replace(draft.context.clarified())
+    assert report.startswith("Merged into an object of another class: chicken.\nMerged 2 objects")

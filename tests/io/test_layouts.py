@@ -43,6 +43,10 @@ def test_any_marks(read, yes, no):
         assert content(read(typed(yes, no))) == TABLE
 
 
+def test_a_header_alone_keeps_its_first_attribute(read):
+    assert content(read(",flies,swims\n")) == ([], ["flies", "swims"], [])
+
+
 def test_a_reloaded_file_tells_again_what_was_left_out(read):
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("default")

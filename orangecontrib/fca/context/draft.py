@@ -11,7 +11,7 @@ from Orange.data import Table
 from ..core import bitset
 from ..core.limits import LimitError, Refusal
 from ..core.progress import Callback
-from ..tables.text import counted
+from ..tables.text import counted, joined
 from .formal_context import NEW, FormalContext
 from .pasting import Block, read_block
 from .table import context_table, other_columns
@@ -83,9 +83,8 @@ class Draft:
         context = self.context
         if not context.objects and not context.attributes:
             return None
-        data = self._input.context.data if self._step.source == self._input.source else None
         return context_table(
-            context.objects, context.attributes, context.packed, data, context.rows
+            context.objects, context.attributes, context.packed, self._data, context.rows
         )
 
     def saved(self) -> dict[str, Any] | None:
@@ -167,9 +166,12 @@ class Draft:
 
     def replace(self, context: FormalContext) -> str:
         """Go on with what `clarified` or `reduced` made of the context, and say what they did."""
+        report = context.changes.describe()
+        if names := self._merged_across_classes(context.changes.objects.merged):
+            report = f"Merged into an object of another class: {joined(names, 12)}.\n{report}"
         if context.changes:
             self._push(_Step(context, self._step.source))
-        return context.changes.describe()
+        return report
 
     def paste(self, text: str, corner: tuple[int, int] = (0, 0)) -> str:
         """Paste cells from a spreadsheet, and say what that did.
@@ -197,6 +199,22 @@ class Draft:
     @property
     def _step(self) -> _Step:
         return self._steps[self._position]
+
+    @property
+    def _data(self) -> Table | None:
+        """The input, if the context came from it."""
+        return self._input.context.data if self._step.source == self._input.source else None
+
+    def _merged_across_classes(self, merged: dict[str, str]) -> list[str]:
+        if (data := self._data) is None or not data.domain.has_discrete_class:
+            return []
+        of_objects = np.append(data.Y, np.nan)[self.context.rows]  # an added object has none
+        classes = dict(zip(self.context.objects, of_objects, strict=True))
+        return [
+            name
+            for name, kept in merged.items()
+            if not np.isnan(classes[name]) and classes[name] != classes[kept]
+        ]
 
     def _places(self, axis: int, block: Block, start: int) -> tuple[list[str], np.ndarray]:
         """All names on an axis after pasting, and the place of each pasted row or column."""

@@ -46,8 +46,13 @@ def read_block(text: str) -> Block:
     if not lines:
         raise Refusal("The clipboard holds no cells.")
     width = max(1, *map(len, lines))
-    if {len(line) for line in lines[1:]} == {len(lines[0]) + 1} and all(lines[0]):
-        lines[0].insert(0, "")  # R writes no corner cell
+    firsts = [line[0].strip() for line in lines[1:] if line]
+    if (
+        len(lines[0]) == width - 1
+        and all(lines[0])
+        and (_are_names(lines[0]) or _are_names(firsts))
+    ):
+        lines[0].insert(0, "")  # R writes no corner cell, nor do people who type
     cells = np.full((len(lines), width), "", object)
     for row, line in zip(cells, lines, strict=True):
         row[: len(line)] = [" ".join(cell.split()) for cell in line]

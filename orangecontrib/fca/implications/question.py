@@ -54,7 +54,7 @@ def word_question(
     if premise and not len(having) and len(premise + conclusion) == len(context.attributes):
         return (
             f"Is it impossible for an object to have {'all of ' * (len(premise) > 1)}{given}?",
-            "No known object does. Accepting means that such an object would have every attribute.",
+            "No known object does. Accept also if such an object would have every attribute.",
         )
     subject = f"every object with {given} also" if premise else "every object"
     names = joined([context.objects[place] for place in having[:5]], 5, len(having))

@@ -92,7 +92,9 @@ def _read_rows(filename: str, sheet: str | None) -> list[Row]:
     raw = _sheet_rows(filename, sheet) if _is_spreadsheet(filename) else _text_rows(filename)
     rows = [Row(number, [_plain(cell) for cell in cells]) for number, cells in raw]
     rows = [row for row in rows if any(row.cells)]
-    margin = min((next(i for i, cell in enumerate(r.cells) if cell) for r in rows), default=0)
+    if len(rows) < 2:  # a header alone: its empty corner is no margin
+        return rows
+    margin = min(next(i for i, cell in enumerate(r.cells) if cell) for r in rows)
     return [Row(row.number, row.cells[margin:]) for row in rows] if margin else rows
 
 

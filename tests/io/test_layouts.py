@@ -47,6 +47,12 @@ def test_a_header_alone_keeps_its_first_attribute(read):
     assert content(read(",flies,swims\n")) == ([], ["flies", "swims"], [])
 
 
+def test_small_totals_are_named_too(read):
+    table = read(",a,b,Total\nduck,x,x,2\nbat,,x,1\ncat,x,,1\n")
+    with pytest.warns(UserWarning, match="'Total' looks like the rows' totals"):
+        Scaling()(table)
+
+
 def test_a_reloaded_file_tells_again_what_was_left_out(read):
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("default")

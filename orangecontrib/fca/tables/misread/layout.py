@@ -108,8 +108,9 @@ def totals_row(read: Read) -> str | None:
 
 def totals_column(read: Read) -> str | None:
     *others, last = read.readings
-    name = read.features[-1].name
-    is_count = last.kind is Kind.NUMERIC and marks.TOTAL.fullmatch(name.strip())
+    feature, name = read.features[-1], read.features[-1].name
+    is_few = feature.is_discrete and set(feature.values) == {"1", "2"}  # Orange's guess for these
+    is_count = (last.kind is Kind.NUMERIC or is_few) and marks.TOTAL.fullmatch(name.strip())
     if is_count and others and all(reading.is_yes_no for reading in others):
         return f"Column {excerpt(name)} looks like the rows' totals. Skip it, or make it a meta."
     return None

@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..parallel import map_in_threads
-from . import posterior
+from . import estimates, posterior
 
 Checkpoint = Callable[[], object]
 
@@ -78,7 +78,7 @@ class LatentModel:
         """For each `wanted` numeric cell, row by row, the quantiles at its row of `levels`."""
         weighted = np.ascontiguousarray(self.column_factors * self.precision[:, None])
         evidence, priors = self._evidence(weighted), self._priors()
-        columns = posterior.Columns(
+        columns = estimates.Columns(
             *map(np.ascontiguousarray, (self.column_factors, self.bias, self.precision))
         )
         counts = wanted.sum(1, dtype=np.int64)
@@ -87,9 +87,9 @@ class LatentModel:
         asked = np.nonzero(wanted)[1].copy(), np.array(levels, float, order="C"), result
 
         def solve(part: slice, _check: Checkpoint) -> None:
-            posterior.quantiles(
+            estimates.quantiles(
                 cells[rows[part]], self.starts, weighted, evidence, priors, columns,
-                posterior.Asked(bounds[part.start :], *asked),
+                estimates.Asked(bounds[part.start :], *asked),
             )  # fmt: skip
 
         work = evidence.size + priors.size * (weighted.shape[1] + cells.shape[1])
@@ -126,7 +126,7 @@ class LatentModel:
         widths = self.starts[features + 1] - self.starts[features]
         work = int(widths.max(initial=1)) * factors.shape[1]
         for part in batches(len(rows), work, checkpoint):
-            posterior.reconstruct(
+            estimates.reconstruct(
                 factors, self.column_factors, self.bias, self.starts,
                 rows[part], features[part], truth[part], result[part],
             )  # fmt: skip

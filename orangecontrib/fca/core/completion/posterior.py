@@ -1,11 +1,10 @@
-"""Kernels of `latent.LatentModel`: each row's posterior over its factors, and its estimates.
+"""Kernels of `latent.LatentModel`: each row's posterior over its factors.
 
 A row's system is a symmetric matrix, the precision of its factors, with an extra last row for the
 linear term. Systems and moments are stored as lower triangles, row after row.
 """
 
-import math
-from typing import Any, NamedTuple
+from typing import Any
 
 import numba
 import numpy as np
@@ -14,36 +13,20 @@ from numba.extending import intrinsic
 
 from ..jit import kernel
 
-_LANES = 32  # rows solved side by side: the innermost loops run over them, in vector registers
-_NEGLIGIBLE = 1e-4  # a row's share in a group
-
-
-class Columns(NamedTuple):
-    factors: np.ndarray
-    bias: np.ndarray
-    precision: np.ndarray
-
-
-class Asked(NamedTuple):
-    """Cells in the order of their rows: those of row `r` are `bounds[r]:bounds[r + 1]`."""
-
-    bounds: np.ndarray
-    features: np.ndarray
-    levels: np.ndarray  # (cells, quantiles of each)
-    result: np.ndarray
+LANES = 32  # rows solved side by side: the innermost loops run over them, in vector registers
 
 
 @intrinsic
 def _add_product(
     _typing_context: Any, out: Any, entry: Any, left: Any, i: Any, right: Any, j: Any
 ) -> Any:
-    """`out[entry] += left[i] * right[j]`, for C-contiguous float matrices `_LANES` wide.
+    """`out[entry] += left[i] * right[j]`, for C-contiguous float matrices `LANES` wide.
 
     As a loop this is several times slower, for the tests of overlap that precede it.
     """
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        row_type = ir.VectorType(ir.DoubleType(), _LANES)
+        row_type = ir.VectorType(ir.DoubleType(), LANES)
         rows = []
         for place in (0, 2, 4):
             matrix = context.make_array(signature.args[place])(context, builder, arguments[place])
@@ -94,20 +77,20 @@ def infer(
     n_factors = factors.shape[1]
     n_groups, size = priors.shape
     linear = size - n_factors - 1
-    systems = np.empty((n_groups, size, _LANES))
-    pooled = np.empty((size, _LANES))
-    shares = np.empty((n_groups, _LANES))
-    by_lane = np.zeros((n_groups, size, _LANES))
-    scratch = np.empty((2, n_factors + 1, _LANES))
+    systems = np.empty((n_groups, size, LANES))
+    pooled = np.empty((size, LANES))
+    shares = np.empty((n_groups, LANES))
+    by_lane = np.zeros((n_groups, size, LANES))
+    scratch = np.empty((2, n_factors + 1, LANES))
     one_row = np.empty(size)
-    for first in range(0, len(cells), _LANES):
-        n_rows = min(_LANES, len(cells) - first)
-        _gather_lanes(cells, first, starts, weighted, evidence, one_row, pooled)
+    for first in range(0, len(cells), LANES):
+        n_rows = min(LANES, len(cells) - first)
+        gather_lanes(cells, first, starts, weighted, evidence, one_row, pooled)
         for group in range(n_groups):
-            _solve(pooled, priors[group], systems[group], shares[group], scratch[0], scratch[1])
-        _weigh_groups(shares, n_rows)
+            solve(pooled, priors[group], systems[group], shares[group], scratch[0], scratch[1])
+        weigh_groups(shares, n_rows)
         for entry in range(size):
-            for lane in range(_LANES):
+            for lane in range(LANES):
                 pooled[entry, lane] = 0.0
         for group in range(n_groups):
             _add_moments(systems[group], shares, group, n_factors, pooled, by_lane[group])
@@ -120,105 +103,12 @@ def infer(
                 _scatter(cells[first + lane], starts, one_row, of_features, with_columns)
     for group in range(len(of_groups)):
         for entry in range(size):
-            for lane in range(_LANES):
+            for lane in range(LANES):
                 of_groups[group, entry] += by_lane[group, entry, lane]
 
 
 @kernel
-def quantiles(
-    cells: np.ndarray,
-    starts: np.ndarray,
-    weighted: np.ndarray,
-    evidence: np.ndarray,
-    priors: np.ndarray,
-    columns: Columns,
-    asked: Asked,
-) -> None:
-    """Quantiles of numeric cells under their rows' posteriors: a Gaussian for each group."""
-    n_groups, size = priors.shape
-    systems = np.empty((n_groups, size, _LANES))
-    pooled = np.empty((size, _LANES))
-    shares = np.empty((n_groups, _LANES))
-    scratch = np.empty((2, weighted.shape[1] + 1, _LANES))
-    one_row = np.empty(size)
-    likely = np.empty((n_groups, size))
-    mixture = np.empty((n_groups, 3))
-    for first in range(0, len(cells), _LANES):
-        n_rows = min(_LANES, len(cells) - first)
-        _gather_lanes(cells, first, starts, weighted, evidence, one_row, pooled)
-        for group in range(n_groups):
-            _solve(pooled, priors[group], systems[group], shares[group], scratch[0], scratch[1])
-        _weigh_groups(shares, n_rows)
-        for lane in range(n_rows):
-            count = _keep_likely(systems, shares, lane, likely, mixture)
-            for cell in range(asked.bounds[first + lane], asked.bounds[first + lane + 1]):
-                _project(likely, count, columns, starts[asked.features[cell]], mixture)
-                for place in range(asked.levels.shape[1]):
-                    asked.result[cell, place] = _quantile(mixture, count, asked.levels[cell, place])
-
-
-@kernel
-def _keep_likely(
-    systems: np.ndarray, shares: np.ndarray, lane: int, likely: np.ndarray, mixture: np.ndarray
-) -> int:
-    """Copy out the swept systems and the shares of the groups that a row may be in."""
-    count = 0
-    for group in range(len(systems)):
-        if shares[group, lane] > _NEGLIGIBLE:
-            mixture[count, 0] = shares[group, lane]
-            for entry in range(systems.shape[1]):
-                likely[count, entry] = systems[group, entry, lane]
-            count += 1
-    return count
-
-
-@kernel(fastmath={"reassoc"})
-def _project(
-    likely: np.ndarray, count: int, columns: Columns, column: int, mixture: np.ndarray
-) -> None:
-    """A column's mean and standard deviation in each group."""
-    own = columns.factors[column]
-    linear = likely.shape[1] - len(own) - 1
-    for group in range(count):
-        mean, variance, entry = columns.bias[column], 0.0, 0
-        for i in range(len(own)):
-            below = 0.0
-            for j in range(i):
-                below += likely[group, entry + j] * own[j]
-            variance -= own[i] * (2 * below + likely[group, entry + i] * own[i])
-            mean += likely[group, linear + i] * own[i]
-            entry += i + 1
-        mixture[group, 1] = mean
-        mixture[group, 2] = math.sqrt(max(variance, 0.0) + 1 / columns.precision[column])
-
-
-@kernel(error_model="numpy")
-def _quantile(mixture: np.ndarray, count: int, level: float) -> float:
-    """Newton's method on the mixture's distribution function, bisecting where it strays."""
-    low, high, total, point = np.inf, -np.inf, 0.0, 0.0
-    for group in range(count):
-        low = min(low, mixture[group, 1] - 7 * mixture[group, 2])
-        high = max(high, mixture[group, 1] + 7 * mixture[group, 2])
-        total += mixture[group, 0]
-        point += mixture[group, 0] * mixture[group, 1]
-    point /= total
-    for _ in range(60):
-        excess, density = -level * total, 0.0
-        for group in range(count):
-            z = (point - mixture[group, 1]) / mixture[group, 2]
-            excess += mixture[group, 0] * math.erfc(-z / math.sqrt(2)) / 2
-            density += mixture[group, 0] * math.exp(-z * z / 2) / mixture[group, 2]
-        if abs(excess) < 1e-6:
-            break
-        low, high = (point, high) if excess < 0 else (low, point)
-        point -= excess * math.sqrt(2 * math.pi) / density
-        if not low < point < high:
-            point = (low + high) / 2
-    return point
-
-
-@kernel
-def _gather_lanes(
+def gather_lanes(
     cells: np.ndarray,
     first: int,
     starts: np.ndarray,
@@ -227,7 +117,7 @@ def _gather_lanes(
     one_row: np.ndarray,
     pooled: np.ndarray,
 ) -> None:
-    for lane in range(_LANES):
+    for lane in range(LANES):
         if first + lane < len(cells):
             _gather(cells[first + lane], starts, weighted, evidence, one_row)
         for entry in range(len(one_row)):
@@ -299,7 +189,7 @@ def _scatter(
 
 
 @kernel(error_model="numpy")
-def _solve(
+def solve(
     evidence: np.ndarray,
     prior: np.ndarray,
     system: np.ndarray,
@@ -346,7 +236,7 @@ def _solve(
 
 
 @kernel(error_model="numpy")
-def _weigh_groups(shares: np.ndarray, n_rows: int) -> None:
+def weigh_groups(shares: np.ndarray, n_rows: int) -> None:
     """Turn deviances into probabilities. Lanes past the last row count for nothing."""
     lanes = shares.shape[1]
     for lane in range(lanes):
@@ -383,33 +273,3 @@ def _add_moments(
     for entry in range(len(system)):
         _add_product(pooled, entry, system, entry, shares, group)
         _add_product(summed, entry, system, entry, shares, group)
-
-
-@kernel
-def reconstruct(
-    factors: np.ndarray,
-    column_factors: np.ndarray,
-    bias: np.ndarray,
-    starts: np.ndarray,
-    rows: np.ndarray,
-    features: np.ndarray,
-    truth: np.ndarray,
-    result: np.ndarray,
-) -> None:
-    for cell in range(len(rows)):
-        start, end = starts[features[cell]], starts[features[cell] + 1]
-        largest, winner, error = -np.inf, 0, 0.0
-        for column in range(start, end):
-            value = bias[column]
-            for j in range(factors.shape[1]):
-                value += factors[rows[cell], j] * column_factors[column, j]
-            if value > largest:
-                largest, winner = value, column - start
-            if len(truth) and end - start == 1:
-                error = (value - truth[cell]) ** 2
-            elif len(truth):
-                error += (min(max(value, 0.0), 1.0) - (column - start == truth[cell])) ** 2
-        if len(truth):
-            result[cell] = error
-        else:
-            result[cell] = largest if end - start == 1 else winner

@@ -16,6 +16,7 @@ from .ranks import Ranking, is_skewed
 _LEVEL = 0.9
 _POWERS = (0.25, 0.4, 0.6, 0.8, 1.0, 1.25, 1.5, 2.0, 3.0)
 _BORROWED_CELLS = 30  # the weight of the other columns in a column's correction
+_BLENDED_CELLS = 300  # and in its shares, whose errors differ little and so are noisier
 _STRETCHES = (0.85, 5.0)  # it also narrows the draws of rows that say little, so not by much
 _SHARES = np.linspace(0, 1, 5)
 _DOUBT = 1.0  # the error that an unusual share must save, in standard deviations
@@ -55,7 +56,7 @@ class _Blend:
     def shares(self, alike: np.ndarray, usual: float) -> np.ndarray:
         """For columns that are `alike`, and so help each other; 0 for the others."""
         pooled = self._losses[:, alike].sum(1) + _DOUBT * (_SHARES - usual) ** 2
-        borrowed = _BORROWED_CELLS * pooled[:, None] / (self._counts[alike].sum() + 1)
+        borrowed = _BLENDED_CELLS * pooled[:, None] / (self._counts[alike].sum() + 1)
         return _SHARES[(self._losses + borrowed).argmin(0)] * alike
 
 

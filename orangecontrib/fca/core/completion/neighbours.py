@@ -7,13 +7,15 @@ their ranks once the factors have filled them, each column by how much it goes w
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.spatial.distance import cdist
 
 from .latent import Checkpoint
 
 MOST_ROWS = 2000
-_NEAREST = 10
+_NEAREST, _FEWEST_KNOWN, _MOST_COLUMNS = 30, 10, 16
 # Places and weights are whole numbers, so that a distance is exact however the rows are batched.
 _PLACES, _HEAVIEST = 1000, 50
+_ALIKE = 5  # places added to each distance, so that a copy of the row has a finite weight
 _PAIRS_AT_ONCE = 10**6
 
 
@@ -29,19 +31,19 @@ class Neighbours:
         found, places = filled.copy(), _places(self.ordered, filled)
         for feature in np.flatnonzero(wanted.any(0)):
             is_known = ~np.isnan(self.known[:, feature])
-            values, others = self.known[is_known, feature], self.places[is_known]
-            if len(values) <= _NEAREST:
+            values, asked = self.known[is_known, feature], np.flatnonzero(wanted[:, feature])
+            if len(values) <= _FEWEST_KNOWN:
                 continue
-            weights, asked = self.weights[feature], np.flatnonzero(wanted[:, feature])
-            lengths, pull = others**2 @ weights, -2 * (others * weights).T
+            telling = np.argsort(-self.weights[feature], kind="stable")[:_MOST_COLUMNS]
+            weights, count = self.weights[feature, telling], min(_NEAREST, len(values))
+            others = self.places[np.ix_(is_known, telling)] * weights
             for start in range(0, len(asked), step := _PAIRS_AT_ONCE // len(values) + 1):
                 check()
-                own = places[rows := asked[start : start + step]]
-                distances = own @ pull
-                distances += lengths
-                near = np.argpartition(distances, _NEAREST, axis=1)[:, :_NEAREST]
-                distances = np.take_along_axis(distances, near, 1) + (own**2 @ weights)[:, None]
-                found[rows, feature] = _weighted_medians(values[near], 1 / (distances + _PLACES))
+                rows = asked[start : start + step]
+                distances = cdist(places[np.ix_(rows, telling)] * weights, others, "cityblock")
+                near = np.argpartition(distances, count - 1, axis=1)[:, :count]
+                apart = np.take_along_axis(distances, near, 1) / max(weights.sum(), 1) + _ALIKE
+                found[rows, feature] = _vote(values[near], apart**-3, filled[rows, feature])
         return found
 
 
@@ -61,6 +63,13 @@ def _places(ordered: np.ndarray, filled: np.ndarray) -> np.ndarray:
         for own, column in zip(ordered.T, filled.T, strict=True)
     ]
     return np.round(np.column_stack(ranks) * (_PLACES / 2 / len(ordered)))
+
+
+def _vote(values: np.ndarray, weights: np.ndarray, expected: np.ndarray) -> np.ndarray:
+    """A value counts less the farther it lies from what the factors expect."""
+    surprises = np.abs(values - expected[:, None])
+    usual = np.average(surprises, axis=1, weights=weights, keepdims=True) + 1e-9
+    return _weighted_medians(values, weights / (1 + (surprises / usual) ** 2))
 
 
 def _weighted_medians(values: np.ndarray, weights: np.ndarray) -> np.ndarray:

@@ -5,6 +5,7 @@ import pytest
 from Orange.classification import MajorityLearner
 from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Table
 from Orange.preprocess import Discretize
+from Orange.widgets.data.owtransform import OWTransform
 from Orange.widgets.model.owloadmodel import OWLoadModel
 from Orange.widgets.model.owsavemodel import OWSaveModel
 from Orange.widgets.tests.base import WidgetTest
@@ -158,8 +159,7 @@ class TestOWMFImputer(WidgetTest):
         self.widget.controls.use_class.click()
         assert (self.output("data").X != plain.X).any() and self.widget.Warning.leak.is_shown()
 
-    def test_a_saved_imputer_completes_new_rows(self):
-        self.data_for(self.heart[:200])
+    def saved_and_loaded(self):
         saver, loader = self.create_widget(OWSaveModel), self.create_widget(OWLoadModel)
         with TemporaryDirectory() as folder:
             self.send_signal(saver.Inputs.model, self.output("fitted"), widget=saver)
@@ -167,8 +167,35 @@ class TestOWMFImputer(WidgetTest):
             saver.do_save()
             loader.add_path(saver.filename)
             loader.open_file()
+        return self.get_output(loader.Outputs.model, loader)
+
+    def test_a_new_category_is_kept_and_reported_but_apply_domain_leaves_it_missing(self):
+        def birds(other, rows):
+            features = [DiscreteVariable("kind", (other, "tern")), ContinuousVariable("mass")]
+            return Table.from_numpy(Domain(features), np.array(rows, float))
+
+        template = self.data_for(birds("auk", [[0, 9], [1, 1]] * 20 + [[0, np.nan]]))
+        new = birds("gull", [[0, 9], [np.nan, 9], [1, np.nan]])
+        for fitted in (self.output("fitted"), self.saved_and_loaded()):
+            self.widget = self.create_widget(OWMFImputer)
+            self.send_signal(self.widget.Inputs.fitted, fitted, widget=self.widget)
+            filled = self.data_for(new)
+            assert [row["kind"].value for row in filled] == ["gull", "auk", "tern"]
+            assert self.widget.Warning.of_model.is_shown()
+            assert "kind ('gull')" in str(self.widget.Warning.of_model)
+            self.data_for(new[1:])
+            assert not self.widget.Warning.of_model.is_shown()
+        apply_domain = self.create_widget(OWTransform)
+        with pytest.warns(UserWarning, match="stay missing"):
+            self.send_signal(apply_domain.Inputs.template_data, template, widget=apply_domain)
+            self.send_signal(apply_domain.Inputs.data, new, widget=apply_domain)
+            converted = self.get_output(apply_domain.Outputs.transformed_data, apply_domain, WAIT)
+        np.testing.assert_equal(converted.X, [[np.nan, 9], [0, 9], [1, 1]])
+
+    def test_a_saved_imputer_completes_new_rows(self):
+        self.data_for(self.heart[:200])
+        loaded = self.saved_and_loaded()
         self.widget = self.create_widget(OWMFImputer)
-        loaded = self.get_output(loader.Outputs.model, loader)
         self.send_signal(self.widget.Inputs.fitted, loaded, widget=self.widget)
         new = self.heart[200:, 1:]
         with pytest.warns(UserWarning, match="age"):

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..bitset import FULL, ZERO
-from ..jit import kernel, lowest_bit, popcount
+from ..jit import driver, kernel, lowest_bit, phase, popcount
 from .grid import Layout
 
 MAX_TESTS = 32
@@ -54,21 +54,21 @@ def passing(columns: np.ndarray, test: int, word: int) -> np.uint64:
     return columns[test >> 1, word] ^ (FULL if test & 1 else ZERO)
 
 
-@kernel
+@phase
 def _below(random: np.ndarray, limit: int) -> int:
     """A random number under `limit`, from a linear congruential state that no thread shares."""
     random[0] = random[0] * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
     return np.int64(random[0] >> np.uint64(33)) * limit >> 31  # type: ignore[return-value]
 
 
-@kernel
+@phase
 def _any_bit(bits: np.uint64, random: np.ndarray) -> int:
     for _ in range(_below(random, popcount(bits))):
         bits &= bits - np.uint64(1)
     return lowest_bit(bits)
 
 
-@kernel
+@phase
 def _parting_test(sample: Sample, seed: int, foe: int, random: np.ndarray) -> int:
     """A random test that the seed passes and the foe fails, or -1 if there is none."""
     bins, layout = sample.bins, sample.layout
@@ -92,17 +92,20 @@ def _parting_test(sample: Sample, seed: int, foe: int, random: np.ndarray) -> in
     return 2 * column + (holds_high != (own == high))
 
 
-@kernel
+@phase
 def _narrow(inside: _Inside, columns: np.ndarray, test: int) -> None:
     """Keep the rows that pass, and choose the first of them as the sample."""
+    column, flip = columns[test >> 1], FULL if test & 1 else ZERO
     for kind in range(3):
         places, bits = inside.places[kind], inside.bits[kind]
-        n_words = n_rows = 0
+        end, n_rows = ZERO, 0  # an unsigned index is not checked for wrapping round
         for index in range(inside.n_words[kind]):
-            kept = bits[index] & passing(columns, test, places[index])
-            places[n_words], bits[n_words] = places[index], kept
-            n_words += kept != 0
+            place = places[index]
+            kept = bits[index] & (column[place] ^ flip)
+            places[end], bits[end] = place, kept
+            end += np.uint64(kept != 0)
             n_rows += popcount(kept)
+        n_words = np.int64(end)
         inside.n_words[kind], inside.n_rows[kind] = n_words, n_rows
         n_sampled = n_rows = 0
         while n_sampled < n_words and n_rows < _SAMPLE:
@@ -111,7 +114,7 @@ def _narrow(inside: _Inside, columns: np.ndarray, test: int) -> None:
         inside.n_sampled_words[kind], inside.n_sampled_rows[kind] = n_sampled, n_rows
 
 
-@kernel(inline="always")
+@phase
 def _estimate(inside: _Inside, kind: int, columns: np.ndarray, test: int) -> float:
     """How many rows of a kind pass the test, judged by the sample."""
     count = 0
@@ -121,7 +124,7 @@ def _estimate(inside: _Inside, kind: int, columns: np.ndarray, test: int) -> flo
     return (sampled - count if test & 1 else count) * inside.n_rows[kind] / max(sampled, 1)
 
 
-@kernel
+@phase
 def _best_test(
     sample: Sample, growth: Growth, inside: _Inside, seed: int, random: np.ndarray
 ) -> int:
@@ -149,7 +152,7 @@ def _best_test(
     return best
 
 
-@kernel
+@phase
 def _start(inside: _Inside, own: np.ndarray, bag: np.ndarray, fresh: np.ndarray, at: int) -> None:
     """Put the whole bag inside, from word `at` round, so that samples differ."""
     for index in range(len(bag)):
@@ -163,27 +166,44 @@ def _start(inside: _Inside, own: np.ndarray, bag: np.ndarray, fresh: np.ndarray,
         inside.n_words[kind] = len(bag)
 
 
-@kernel
+@phase
+def _passing_into(rows: np.ndarray, columns: np.ndarray, test: int, into: np.ndarray) -> None:
+    column, flip = columns[test >> 1], FULL if test & 1 else ZERO
+    for word in range(len(rows)):
+        into[word] = rows[word] & (column[word] ^ flip)
+
+
+@phase
+def _keep_passing(rows: np.ndarray, columns: np.ndarray, test: int) -> None:
+    column, flip = columns[test >> 1], FULL if test & 1 else ZERO
+    for word in range(len(rows)):
+        rows[word] &= column[word] ^ flip
+
+
+@phase
 def _drop_idle_tests(
-    columns: np.ndarray, own: np.ndarray, bag: np.ndarray, tests: np.ndarray, n_tests: int
+    columns: np.ndarray, own: np.ndarray, bag: np.ndarray, tests: np.ndarray, sets: np.ndarray
 ) -> int:
-    """Drop each test that shuts out no foe by itself, and return how many are left."""
-    n_kept = 0
-    for index in range(n_tests):
+    """Drop each test that shuts out no foe by itself, and return how many are left.
+
+    `sets[i]` gets the rows that pass the tests from i on, and the last one the foes so far.
+    """
+    foes, n_kept = sets[-1], 0
+    for word in range(len(bag)):
+        foes[word] = sets[len(tests), word] = bag[word] & ~own[word]
+    for index in range(len(tests) - 1, 0, -1):
+        _passing_into(sets[index + 1], columns, tests[index], sets[index])
+    for index in range(len(tests)):
+        test, later = tests[index], sets[index + 1]
         for word in range(len(bag)):
-            foes = bag[word] & ~own[word] & ~passing(columns, tests[index], word)
-            for later in range(index + 1, n_tests):
-                foes &= passing(columns, tests[later], word)
-            for earlier in range(n_kept):
-                foes &= passing(columns, tests[earlier], word)
-            if foes:
-                tests[n_kept] = tests[index]
+            if foes[word] & later[word] & ~passing(columns, test, word):
+                tests[n_kept] = test
                 n_kept += 1
+                _keep_passing(foes, columns, test)
                 break
     return n_kept
 
 
-@kernel
 def extend_cover(
     sample: Sample,
     growth: Growth,
@@ -198,17 +218,31 @@ def extend_cover(
     A row of `facts` gets a hypothesis's class and its numbers of tests, of own rows, of foes
     and of fresh rows.
     """
+    places, bits = np.empty((3, len(bag)), np.uint32), np.empty((3, len(bag)), np.uint64)
+    inside = _Inside(places, bits, *np.empty((4, 3), np.int64))
+    sets = np.empty((MAX_TESTS + 2, len(bag)), np.uint64)
+    return _extend(sample, growth, bag, fresh, random, tests, facts, inside, sets)
+
+
+@driver
+def _extend(
+    sample: Sample,
+    growth: Growth,
+    bag: np.ndarray,
+    fresh: np.ndarray,
+    random: np.ndarray,
+    tests: np.ndarray,
+    facts: np.ndarray,
+    inside: _Inside,
+    sets: np.ndarray,
+) -> int:
     n_words, columns = len(bag), sample.columns
-    sizes = np.empty((4, 3), np.int64)
-    inside = _Inside(
-        np.empty((3, n_words), np.uint32), np.empty((3, n_words), np.uint64),
-        sizes[0], sizes[1], sizes[2], sizes[3],
-    )  # fmt: skip
     for found in range(len(tests)):
         at = _below(random, n_words)
         for _ in range(n_words):
-            if not fresh[at]:
-                at = (at + 1) % n_words
+            if fresh[at]:
+                break
+            at = at + 1 if at + 1 < n_words else 0
         if not fresh[at]:
             return found
         seed = 64 * at + _any_bit(fresh[at], random)
@@ -225,15 +259,16 @@ def extend_cover(
             path[n_tests] = test
             n_tests += 1
         if growth.drops_tests:
-            n_tests = _drop_idle_tests(columns, own, bag, path, n_tests)
-        n_own = n_new = 0
+            n_tests = _drop_idle_tests(columns, own, bag, path[:n_tests], sets)
+        rows, n_own, n_new = sets[0], 0, 0
         for word in range(n_words):
-            rows = own[word] & bag[word]
-            for index in range(n_tests):
-                rows &= passing(columns, path[index], word)
-            n_own += popcount(rows)
-            n_new += popcount(rows & fresh[word])
-            fresh[word] &= ~rows
+            rows[word] = own[word] & bag[word]
+        for index in range(n_tests):
+            _keep_passing(rows, columns, path[index])
+        for word in range(n_words):
+            n_own += popcount(rows[word])
+            n_new += popcount(rows[word] & fresh[word])
+            fresh[word] &= ~rows[word]
         facts[found, 0], facts[found, 1] = sample.labels[seed], n_tests
         facts[found, 2], facts[found, 3] = n_own, inside.n_rows[_FOES]
         facts[found, 4] = n_new

@@ -49,12 +49,28 @@ def weighted_boxes(lesson: Lesson, most: int, callback: Callback | None = None) 
     for _ in range(10):
         report(1)
         model.refit(_SWEEPS)
-    # Boxes may have settled on the same rows. The first then takes the others' weights.
-    _, first, twins = np.unique(model.sets[1:], return_index=True, return_inverse=True, axis=0)
-    weights = np.zeros_like(model.scores[1:])
-    np.add.at(weights, first[twins.ravel()], model.scores[1:])
-    used = np.flatnonzero((np.ptp(weights, axis=1) >= _LEAST_WEIGHT) & model.signs[1:].any(axis=1))
-    return WeightedBoxes([model.boxes[i] for i in used], weights[used], model.scores[0])
+    weights = _without_twins(model)
+    used = np.flatnonzero((np.ptp(weights[1:], axis=1) >= _LEAST_WEIGHT) & model.signs[1:].any(1))
+    return WeightedBoxes([model.boxes[i] for i in used], weights[1:][used], weights[0])
+
+
+def _without_twins(model: "_Model") -> np.ndarray:
+    """The scores, after one of the boxes that part the rows alike has taken the others'.
+
+    The shortest stays, and of a box and its complement the one with fewer rows.
+    """
+    scores, sizes = model.scores.copy(), bitset.sizes(model.sets)
+    kept: dict[bytes, int] = {}
+    for index in 1 + np.lexsort([sizes[1:], [box.shape.sizes.sum() for box in model.boxes]]):
+        rows = model.sets[index]
+        if opposite := kept.get((model.sets[0] & ~rows).tobytes()):
+            scores[0] += scores[index]
+            scores[opposite] -= scores[index]
+            scores[index] = 0
+        elif (twin := kept.setdefault(rows.tobytes(), index)) != index:
+            scores[twin] += scores[index]
+            scores[index] = 0
+    return scores
 
 
 class _Model:

@@ -9,7 +9,7 @@ from unittest.mock import patch
 
 import numpy as np
 from Orange.base import Learner
-from Orange.data import Table
+from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Table
 
 from benchmarks.forest import TWENTY, folds, learners
 from benchmarks.measure import print_table
@@ -35,6 +35,24 @@ def rows(folder: Path | None) -> Iterator[list[Any]]:
         total += seconds
         yield [name, *seconds, seconds[1] / seconds[0]]
     yield ["all", *total, total[1] / total[0]]
+    for n_features, n_classes in (13, 3), (12, 8):
+        seconds = times(*next(folds(noisy_table(n_features, n_classes))))
+        yield [
+            f"noise, {n_features} columns, {n_classes} classes",
+            *seconds,
+            seconds[1] / seconds[0],
+        ]
+
+
+def noisy_table(n_features: int, n_classes: int, n_rows: int = 10_000) -> Table:
+    random = np.random.default_rng(1)
+    cells = random.integers(2, size=(n_rows, n_features))
+    is_random = random.random(n_rows) < 0.6
+    true = cells[:, :n_classes].sum(axis=1) % n_classes
+    labels = np.where(is_random, random.integers(n_classes, size=n_rows), true)
+    features = [ContinuousVariable(f"x{index}") for index in range(n_features)]
+    target = DiscreteVariable("class", [f"c{index}" for index in range(n_classes)])
+    return Table.from_numpy(Domain(features, target), cells, labels)
 
 
 def times(train: Table, test: Table) -> list[float]:

@@ -132,3 +132,33 @@ def test_it_scores_features_for_rank():
 def test_bad_options(options):
     with pytest.raises(Refusal, match=next(iter(options))):
         HypothesisForestLearner(**options)
+
+
+@BOTH
+def test_a_slightly_greater_weight_counts(max_rules):
+    data = numeric_table(np.repeat([[0.0], [1.0]], 100, axis=0), np.arange(200) % 2)
+    with data.unlocked():
+        data.set_weights(np.where(data.X[:, 0] == data.Y, 1.4, 1.0))
+    probabilities = HypothesisForestLearner(max_rules)(data)(np.array([[0.0], [1.0]]), 1)
+    np.testing.assert_allclose(np.diag(probabilities), 1.4 / 2.4, atol=0.05)
+
+
+def test_without_a_clue_the_vote_states_the_shares_of_the_classes():
+    data = numeric_table(np.ones((200, 1)), (np.arange(200) % 5 == 0) * 1.0)
+    assert HypothesisForestLearner()(data)(data[0], 1)[1] == pytest.approx(0.2, abs=0.05)
+
+
+def test_the_out_of_bag_score_owns_up_to_repeated_rows():
+    data = xor_table(100)
+    learner = HypothesisForestLearner(n_covers=9)
+    assert "too high" not in str(learner(data))
+    assert "too high, if the 50% of rows" in str(learner(data[np.arange(200) % 100]))
+
+
+def test_no_rule_is_the_complement_of_another():
+    zoo = Table("zoo")
+    model = HypothesisForestLearner(max_rules=20)(zoo)
+    single = [rule.path[0][0].feature for rule in model.rules if len(rule.path) == 1]
+    binary = [index for index in single if len(zoo.domain.attributes[index].values) == 2]
+    assert len(binary) == len(set(binary)) > 2
+    assert np.mean(model(zoo) == zoo.Y) > 0.98

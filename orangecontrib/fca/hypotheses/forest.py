@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from Orange.data import DiscreteVariable, Table, Variable
 from Orange.preprocess import Preprocess
 from Orange.preprocess.score import LearnerScorer
@@ -81,6 +82,7 @@ class HypothesisForestLearner(ExamplesLearner, LearnerScorer):
             n_covers = self.n_covers or usual_count(len(data))
             covers = varied_covers(searched, n_covers, self.seed, stage(self._callback, 0, 0.85))
             model = VotingModel(data.domain, *cover_vote(covers, stage(self._callback, 0.85)))
+            model.repeated_share = _repeated_share(searched)
         else:
             lesson = Lesson(searched, COPIES_SHARE, self.seed, stage(self._callback, 0, 0.2))
             found = weighted_boxes(lesson, self.max_rules, stage(self._callback, 0.2))
@@ -107,6 +109,11 @@ def without_identifiers(
     numeric = np.flatnonzero(list(map(is_numeric_id, features, examples.patterns.values.T)))
     left_out = sorted(identifiers(examples) + numeric.tolist())
     return without(examples, left_out), tuple(features[index].name for index in left_out)
+
+
+def _repeated_share(examples: Examples) -> float:
+    rows = pd.util.hash_pandas_object(pd.DataFrame(examples.patterns.values), index=False)
+    return float(pd.DataFrame({"row": rows, "class": examples.labels}).duplicated().mean())
 
 
 def check_whole(name: str, value: Any, lowest: int, highest: int) -> None:

@@ -25,6 +25,7 @@ from .table import rule_table
 from .unordered import UnorderedPaths
 
 _DECIMALS = 2  # of a weight: the model is exactly what it prints
+_NOTABLE_REPEATS = 0.05
 
 
 @dataclass(frozen=True)
@@ -54,6 +55,7 @@ class HypothesisForestModel(RemappingModel):
         n_hypotheses: how many hypotheses have a say.
         out_of_bag_accuracy: the share of the training rows that the covers which left them out
             predict rightly. NaN for weighted hypotheses, which have seen every row.
+        repeated_share: for a vote, the share of the training rows that repeat an earlier one.
         identifiers: the features that were left out, because they only name the rows.
         row_numbers: the features that have a say, but look like row numbers.
     """
@@ -61,6 +63,7 @@ class HypothesisForestModel(RemappingModel):
     rules: list[WeightedRule]
     n_hypotheses: int
     out_of_bag_accuracy: float
+    repeated_share: float = 0.0
     identifiers: tuple[str, ...] = ()
     row_numbers: tuple[str, ...] = ()
     _worth: np.ndarray
@@ -70,6 +73,13 @@ class HypothesisForestModel(RemappingModel):
         """Each feature's share of what the model gets from all of them."""
         shares = self._worth / (self._worth.sum() or 1)
         return dict(zip((f.name for f in self.domain.attributes), shares.tolist(), strict=True))
+
+    @property
+    def repeats_note(self) -> str:
+        """What to add to the out-of-bag accuracy, if many rows have a twin inside the bags."""
+        if self.repeated_share < _NOTABLE_REPEATS:
+            return ""
+        return f" (too high, if the {self.repeated_share:.0%} of rows that repeat are copies)"
 
     def predict(self, X: Any) -> tuple[np.ndarray, np.ndarray]:
         if X.shape[1] != len(self.domain.attributes):
@@ -104,7 +114,7 @@ class VotingModel(HypothesisForestModel):
     def __str__(self) -> str:
         return (
             f"the vote of all hypotheses ({self.n_hypotheses:,}); "
-            f"out-of-bag accuracy {self.out_of_bag_accuracy:.3f}"
+            f"out-of-bag accuracy {self.out_of_bag_accuracy:.3f}{self.repeats_note}"
         )
 
 

@@ -183,6 +183,8 @@ class OWHypothesisForest(BackgroundMixin, OWBaseLearner):
             text = "too few rows" if np.isnan(accuracy) else f"{accuracy:.1%}"
             if self.preprocessors is not None:
                 text += " (too high, if the preprocessor reads the class)"
+            else:
+                text += model.repeats_note
             return [("Hypotheses", f"{model.n_hypotheses:,}"), ("Out-of-bag accuracy", text)]
         scores = [weights_text({name: score}) for name, score in model.base.items()]
         return [

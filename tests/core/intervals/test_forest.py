@@ -12,7 +12,7 @@ from orangecontrib.fca.core.intervals.grid import Grid
 from orangecontrib.fca.core.intervals.patterns import IntervalPatterns
 from orangecontrib.fca.core.intervals.reshaping import GAP_SIZE, Shape, reshape
 from orangecontrib.fca.core.intervals.rules import Examples
-from orangecontrib.fca.core.intervals.varied_covers import varied_covers
+from orangecontrib.fca.core.intervals.varied_covers import add_votes, varied_covers
 
 SEEDS = pytest.mark.parametrize("seed", range(8))
 
@@ -91,7 +91,7 @@ def test_votes_and_the_loss_by_shuffling(seed):
         return np.sum(votes_for(rows) * ((labels[:, None] == np.arange(3)) - prior))
 
     votes, lost, rows = np.zeros((len(left_out), 3)), np.zeros(4), bitset.pack(left_out)
-    cover_vote._add_votes(cover, sample.columns, rows, votes)
+    add_votes(cover, sample.columns, rows, votes)
     np.testing.assert_allclose(votes[left_out], votes_for(bins))
     assert not votes[~left_out].any()
     feature_of = grid.features_of(2 * np.arange(len(sample.columns)))
@@ -164,3 +164,17 @@ def test_descent_ends_at_the_constrained_optimum(seed):
     rise = (signs * (slope - ridge * scores) - lasso)[1:]
     assert np.all(scores[1:] * signs[1:] >= 0)
     assert np.all(np.where(scores[1:] != 0, np.abs(rise), rise) < 1e-6)
+
+
+@pytest.mark.parametrize("is_noise", [True, False])
+def test_only_noise_ends_a_cover_early(is_noise):
+    random = np.random.default_rng(0)
+    values = random.random((4000, 3))
+    labels = random.integers(8, size=4000) if is_noise else (values * 5).astype(int).sum(1) % 2
+    patterns = IntervalPatterns(values, [False] * 3)
+    found = varied_covers(Examples(patterns, labels, np.ones(4000), 8, np.zeros(3, bool)), 9, 0)
+    covered = ~bitset.unpack(found.bags[8], 4000)
+    for tests, label, _ in hypotheses(found.covers[8]):
+        covered |= inside(found.grid, found.sample.bins, tests) & (found.sample.labels == label)
+    assert covered.all() != is_noise
+    assert len(found.covers[8].labels) >= 400  # a chessboard is as long a job as noise

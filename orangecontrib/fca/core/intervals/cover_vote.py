@@ -8,16 +8,16 @@ import numpy as np
 from scipy.optimize import nnls
 
 from .. import bitset
-from ..bitset import ONE, ZERO
-from ..jit import kernel, lowest_bit, popcount
+from ..bitset import ZERO
+from ..jit import kernel, popcount
 from ..parallel import map_in_threads
 from ..progress import Callback, stage
 from .grid import Grid
 from .seeded_cover import MAX_TESTS, passing
-from .varied_covers import N_STYLES, Covers, Hypotheses, concatenate
+from .varied_covers import N_STYLES, Covers, Hypotheses, add_votes, concatenate
 
 _PRIOR_VOTES = 0.1  # decide a row that no hypothesis holds
-_POWERS = (1.0, 1.25, 1.5, 2.0, 3.0)
+_POWERS = (0.5, 0.65, 0.8, 1.0, 1.25, 1.5, 2.0, 3.0)
 _BLOCK = 4_096  # rows that are voted on at once
 _JUDGED_ROWS, _JUDGED_CELLS = 30_000, 2_000_000  # the most out-of-bag rows, and times the classes
 _JUDGING_FOLDS = 5
@@ -40,7 +40,7 @@ class Vote:
             votes = np.zeros((len(self.styles), len(block), len(self.prior)))
             for style in np.flatnonzero(self.blend):
                 checkpoint()
-                _add_votes(self.styles[style], columns, everyone, votes[style])
+                add_votes(self.styles[style], columns, everyone, votes[style])
             return _sharpened(_mixed(_shares(votes, self.prior), self.blend), self.power)
 
         return np.vstack(map_in_threads(of_block, range(0, max(len(bins), 1), _BLOCK), callback))
@@ -91,7 +91,7 @@ def _out_of_bag(
         for index in range(style, len(covers.covers), N_STYLES):
             checkpoint()
             cover, rows = covers.covers[index], judged & ~covers.bags[index][: len(judged)]
-            _add_votes(cover, sample.columns, rows, votes)
+            add_votes(cover, sample.columns, rows, votes)
             _add_losses(cover, sample.columns, sample.classes, prior, feature_of, rows, lost)
         return votes, lost / (votes.sum() or 1)
 
@@ -119,29 +119,6 @@ def _blend(shares: np.ndarray, truth: np.ndarray) -> np.ndarray:
     target = np.einsum("src,rc->s", shares, truth.astype(float)) + 1 / N_STYLES
     weights = nnls(root.T, np.linalg.solve(root, target))[0]
     return weights / weights.sum()
-
-
-@kernel
-def extent_into(tests: np.ndarray, columns: np.ndarray, rows: np.ndarray, into: np.ndarray) -> None:
-    """Write those of `rows` that pass all the tests."""
-    for word in range(len(rows)):
-        into[word] = rows[word]
-    for test in tests:
-        for word in range(len(rows)):
-            into[word] &= passing(columns, test, word)
-
-
-@kernel
-def _add_votes(cover: Hypotheses, columns: np.ndarray, rows: np.ndarray, votes: np.ndarray) -> None:
-    inside = np.empty(len(rows), np.uint64)
-    for index in range(len(cover.labels)):
-        tests = cover.tests[cover.starts[index] : cover.starts[index + 1]]
-        extent_into(tests, columns, rows, inside)
-        for word in range(len(rows)):
-            rest = inside[word]
-            while rest:
-                votes[64 * word + lowest_bit(rest), cover.labels[index]] += cover.votes[index]
-                rest &= rest - ONE
 
 
 @kernel

@@ -5,17 +5,18 @@ boundaries, where a small table alone would give it those of chance.
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from .. import bitset
 from ..progress import Callback, stage
-from .cover_vote import cover_vote, extent_into
+from .cover_vote import cover_vote
 from .patterns import Interval
 from .reshaping import GAP_SIZE, Shape, reshape
 from .rules import Examples
-from .varied_covers import Covers, varied_covers
+from .varied_covers import Covers, extent_into, varied_covers
 
 MOST_ROWS = 20_000  # of a larger table, a random sample teaches
 
@@ -23,6 +24,7 @@ MOST_ROWS = 20_000  # of a larger table, a random sample teaches
 _COPIES = 3_000  # a table with so many rows gets none
 _SWAPPED = 0.2  # of a copy's cells come from another row of its class
 _BLUR = 0.25  # standard deviations
+_LEAST_POWER = 1.0  # the copies' labels are never softened
 _MOST_CELLS = 1_000_000
 _TEACHING_COVERS, _STARTING_COVERS, _STARTS = 150, 21, 300
 
@@ -57,6 +59,7 @@ class Lesson:
             each = copies_share * len(bins) / n_copies
             self.weights = np.repeat([1 - copies_share, each], [len(bins), n_copies])
             vote = cover_vote(covers, stage(callback, 0.8, 0.9))[0]
+            vote = replace(vote, power=max(vote.power, _LEAST_POWER))
             self.targets = np.vstack(
                 [self.targets, vote.probabilities(copies, stage(callback, 0.9))]
             )

@@ -9,6 +9,9 @@ _home = tempfile.mkdtemp(prefix="fca-tests-")
 atexit.register(shutil.rmtree, _home, ignore_errors=True)
 for _kind in ("CONFIG", "DATA", "CACHE"):
     os.environ[f"XDG_{_kind}_HOME"] = os.path.join(_home, _kind.lower())
+# Kernels outlive a run, and only those that a test needs are compiled.
+os.environ.setdefault("NUMBA_CACHE_DIR", os.path.join(os.path.dirname(__file__), ".kernels"))
+os.environ.setdefault("ORANGE_FCA_PRECOMPILE", "0")
 if hasattr(os, "geteuid") and os.geteuid() == 0:
     os.environ["QTWEBENGINE_DISABLE_SANDBOX"] = "1"  # it will not start as root otherwise
 

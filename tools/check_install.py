@@ -28,7 +28,7 @@ class Environment:
         install = (self.python, "-m", "pip", "install", "--quiet")
         run(*install, *EXTRAS["test"], *requirements, cwd=place)
         for folder in ("tests", "tools", "doc"):
-            shutil.copytree(ROOT / folder, place / folder)
+            shutil.copytree(ROOT / folder, place / folder, ignore=shutil.ignore_patterns(".*"))
 
     def test(self, *paths: str, launcher: tuple[str, ...] = ()) -> None:
         run(*launcher, self.python, "-m", "pytest", "--quiet", *paths, cwd=self.place)
@@ -50,7 +50,7 @@ def check_wheel(place: Path, dist: Path, options: argparse.Namespace) -> None:
         script = "from orangecontrib.fca import core; assert len(core.factorize([[1, 0]])) == 1"
         run(*launcher, env.python, "-c", script, cwd=place, env=no_cache)
         env.test("tests", launcher=launcher)
-        if any(installed.rglob("*.nbi")):
+        if any(installed.rglob("*.nbc")):
             sys.exit("The install was not read-only.")
     finally:
         run("chmod", "-R", "u+w", installed)

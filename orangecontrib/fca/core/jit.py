@@ -8,6 +8,8 @@ import numba
 from numba.core import event
 from numba.extending import intrinsic
 
+from .cache import KernelCache
+
 
 def kernel(function: Callable[..., Any] | None = None, **options: Any) -> Any:
     """Compile to cached machine code that releases the GIL; `options` go to `numba.njit`.
@@ -18,10 +20,9 @@ def kernel(function: Callable[..., Any] | None = None, **options: Any) -> Any:
     if function is None:
         return lambda function: kernel(function, **options)
     options |= {"nogil": True, "no_cfunc_wrapper": True}  # a wrapper for C only takes compiling
-    try:
-        return numba.njit(function, cache=True, **options)
-    except RuntimeError:  # neither the package folder nor the user's cache is writable
-        return numba.njit(function, **options)
+    dispatcher = numba.njit(function, **options)
+    dispatcher._cache = KernelCache(function)
+    return dispatcher
 
 
 def phase(function: Callable[..., Any]) -> Any:

@@ -1,0 +1,98 @@
+"""Where compiled kernels are kept between runs.
+
+numba's own cache does not serve. It probes the package's folder, which can hang on Windows; it
+misses an edit to a kernel that another file calls; and one damaged file fails every later call.
+"""
+
+import hashlib
+import os
+import pickle
+import re
+import shutil
+import sys
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any
+from uuid import uuid4
+
+import numba
+from numba.core import serialize
+from numba.core.caching import NullCache
+from numba.core.compiler import CompileResult
+from numba.misc.appdirs import user_cache_dir
+
+_NAME = "Orange3-FCA"
+_SOURCES = Path(__file__).parent
+_UNUSED_SECONDS = 90 * 86_400  # after which another installation counts as removed
+_CHECKSUM_BYTES = hashlib.sha256().digest_size
+
+
+def _key(*parts: object) -> str:
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:12]
+
+
+# Read at once: after an upgrade, a running Orange must not file old code under the new version.
+_VERSION = _key(
+    sys.version, numba.__version__, [path.read_bytes() for path in sorted(_SOURCES.rglob("*.py"))]
+)
+
+
+@cache
+def cache_folder() -> Path:
+    """The folder for this installation and this source of `core`. It may not exist yet."""
+    chosen = numba.config.CACHE_DIR
+    root = Path(chosen, _NAME).absolute() if chosen else Path(user_cache_dir(_NAME, False))
+    installation = _key(sys.prefix, str(_SOURCES))
+    folder = root / f"{installation}-{_VERSION}"
+    with suppress(OSError):
+        os.utime(folder)
+    with suppress(OSError):
+        _remove_stale(folder, installation)
+    return folder
+
+
+def _remove_stale(folder: Path, installation: str) -> None:
+    for other in folder.parent.iterdir():
+        if other != folder and re.fullmatch("[0-9a-f]{12}-[0-9a-f]{12}", other.name):
+            is_unused = time.time() - other.stat().st_mtime > _UNUSED_SECONDS
+            if is_unused or other.name.startswith(installation):
+                shutil.rmtree(other, ignore_errors=True)
+
+
+class KernelCache(NullCache):
+    """A file for each signature, and no index: two processes can fill the folder at once."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self._module, self._name = function.__module__, function.__name__
+
+    def load_overload(self, signature: Any, target_context: Any) -> Any:
+        """None if the file is absent or damaged. numba then compiles, and saves it anew."""
+        target_context.refresh()
+        try:
+            content = self._path(signature, target_context.codegen()).read_bytes()
+        except OSError:
+            return None
+        checksum, payload = content[:_CHECKSUM_BYTES], content[_CHECKSUM_BYTES:]
+        if hashlib.sha256(payload).digest() != checksum:
+            return None
+        return CompileResult._rebuild(target_context, *pickle.loads(payload))
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        if compiled.library.has_dynamic_globals:  # addresses, which another process cannot use
+            return
+        path, payload = self._path(signature, compiled.codegen), serialize.dumps(compiled._reduce())
+        draft = path.with_suffix(f".{uuid4().hex[:8]}")  # `tempfile` retries without end on Windows
+        with suppress(OSError):  # without a writable folder, each process compiles for itself
+            path.parent.mkdir(parents=True, exist_ok=True)
+            try:
+                draft.write_bytes(hashlib.sha256(payload).digest() + payload)
+                draft.replace(path)
+            finally:
+                draft.unlink(missing_ok=True)
+
+    def _path(self, signature: Any, codegen: Any) -> Path:
+        key = _key(self._module, str(signature), codegen.magic_tuple(), numba.config.BOUNDSCHECK)
+        return cache_folder() / f"{self._name}-{key}.nbc"

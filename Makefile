@@ -4,7 +4,7 @@ WORKFLOW ?= orangecontrib/fca/workflows/boolean-factors.ows
 
 EXTRAS_test = [pyqt6,test,dev]
 EXTRAS_canvas = [pyqt6]
-EXTRAS_bench = [pyqt6,bench]
+EXTRAS_bench = [pyqt6,test,bench]
 
 .PHONY: demo canvas test test-bounds lint bench screenshots check-install
 

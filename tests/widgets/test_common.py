@@ -3,20 +3,21 @@
 import ast
 import sys
 import threading
+from concurrent.futures import CancelledError
 from operator import attrgetter
 from xml.etree import ElementTree
 
 import numpy as np
 import pytest
-from AnyQt.QtCore import Qt
-from AnyQt.QtWidgets import QAbstractButton, QComboBox, QLabel, QSpinBox, QTableView
+from AnyQt.QtCore import QEvent, Qt
+from AnyQt.QtWidgets import QAbstractButton, QApplication, QComboBox, QLabel, QSpinBox, QTableView
 from Orange.data import Domain, Table
 
 from orangecontrib.fca.core import Refusal
 from orangecontrib.fca.widgets.common import table_check
 from tests.awkward import AWKWARD, ordinary, snapshot
 from tests.small_tables import categorical_table, numeric_table
-from tests.widgets.driving import WIDGETS, Driver
+from tests.widgets.driving import WAIT, WIDGETS, Driver
 
 NO_CLASS = {"no class", "numeric class", "several classes", "only unknown classes", "one class"}
 WITHOUT_CONTENT = {"no rows", "no features", "all cells missing", "one row"}
@@ -175,10 +176,31 @@ def test_deleting_in_mid_run_leaves_no_thread(driver, widget_class):
     data = numeric_table(random.integers(0, 9, (20_000, 30)) * 1.0, random.integers(0, 2, 20_000))
     widget = driver.create_widget(widget_class)
     driver.send_data(widget, data)
-    running = widget.task.future
     widget.onDeleteWidget()
-    assert running.done()
+    for thread in set(threading.enumerate()) - threads:
+        thread.join(WAIT / 1000)
     assert set(threading.enumerate()) <= threads
+
+
+def test_deleting_waits_for_no_job(driver, widget_class):
+    started, compiled = threading.Event(), threading.Event()
+
+    def job(callback):
+        started.set()
+        compiled.wait(20)  # like the compiler, it cannot be cancelled
+        callback(0.5)
+
+    widget = widget_class()
+    widget.run_job(job)
+    running = widget.task.future
+    started.wait()
+    widget.onDeleteWidget()
+    widget.deleteLater()
+    QApplication.sendPostedEvents(None, QEvent.DeferredDelete)
+    assert not running.done()
+    compiled.set()
+    assert isinstance(running.exception(), CancelledError)
+    QApplication.processEvents()
 
 
 @pytest.mark.parametrize("error, is_advice", [(Refusal, True), (ValueError, False)])

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from concurrent.futures import CancelledError
+from threading import Thread
 from typing import Any
 
 from Orange.widgets.utils.concurrent import ConcurrentWidgetMixin, TaskState
@@ -9,6 +10,7 @@ from Orange.widgets.utils.concurrent import ConcurrentWidgetMixin, TaskState
 from ...core.jit import watch_compiling
 from ...core.limits import Refusal
 from ...core.progress import Callback
+from ...precompile.child import start_compiling
 from .svg import ValidSvgMixin
 from .table_check import TableCheckMixin
 
@@ -24,6 +26,7 @@ class BackgroundMixin(TableCheckMixin, ValidSvgMixin, ConcurrentWidgetMixin):
     def __init__(self) -> None:
         ConcurrentWidgetMixin.__init__(self)
         TableCheckMixin.__init__(self)
+        start_compiling()
 
     def run_job(self, job: Job) -> None:
         """Cancel the running job and start `job(callback)`, which must not touch the widget."""
@@ -52,7 +55,11 @@ class BackgroundMixin(TableCheckMixin, ValidSvgMixin, ConcurrentWidgetMixin):
         """Jobs send none."""
 
     def onDeleteWidget(self) -> None:
-        self.shutdown()
+        """Never waits: a job that is compiling cannot be stopped, and ends on its own."""
+        self.cancel()
+        for state in self.findChildren(TaskState):
+            state.setParent(None)  # a job may outlive the widget, and still reports to its state
+        Thread(target=self.shutdown).start()
         super().onDeleteWidget()
 
 

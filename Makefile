@@ -15,10 +15,10 @@ canvas: .venv-canvas/installed
 	.venv-canvas/bin/python -m Orange.canvas $(WORKFLOW)
 
 test: .venv-test/installed
-	.venv-test/bin/python -m pytest
+	.venv-test/bin/python -m pytest -n auto --dist worksteal
 
 test-bounds: .venv-test/installed
-	NUMBA_BOUNDSCHECK=1 .venv-test/bin/python -m pytest tests/core
+	NUMBA_BOUNDSCHECK=1 .venv-test/bin/python -m pytest -n auto --dist loadfile tests/core
 
 lint: .venv-test/installed
 	.venv-test/bin/ruff check .

@@ -55,9 +55,11 @@ def _hypotheses() -> None:
 def _lattices() -> None:
     for data in map(_crosses, _WIDTHS):
         fca.ConceptLattice(data).to_table()
-        lattice = fca.ConceptLattice(data, top=10, by="stability")
-        lattice.layout("layers")
-        lattice.layout("additive")
+        fca.ConceptLattice(data, top=10, by="stability").layout("layers")
+    cube = fca.ConceptLattice(Table.from_numpy(None, 1 - np.eye(4)))
+    cube.layout("additive")
+    cube.neighbourhood(objects="1")
+    fca.ConceptLattice(_crosses(_WIDTHS[0]), top=20).layout("additive")
 
 
 def _implications() -> None:

@@ -8,8 +8,14 @@ from importlib import import_module
 from importlib.metadata import version
 from pathlib import Path
 
-SPEED = ("concepts", "factorization", "order", "scores", "folds", "startup")
-QUALITY = ("classification", "imputation", "paper3", "defaults", "cn2", "paper1")
+SPEED = (
+    "concepts", "order", "workbench", "navigation", "factorization", "tolerant", "folds",
+    "imputation_speed", "scores", "list_speed", "forest_time", "startup",
+)  # fmt: skip
+QUALITY = (
+    "layouts", "records", "patterns", "hypothesis_factors", "defaults", "imputation_forest",
+    "imputation", "smoothing", "paper3", "classification", "forest", "cn2", "paper1",
+)  # fmt: skip
 
 
 def main() -> None:

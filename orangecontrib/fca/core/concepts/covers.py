@@ -31,7 +31,7 @@ class _State(NamedTuple):
     """What the kernel reads, and then one thread's buffers."""
 
     width: tuple[int, ...]
-    index: SetIndex  # of the intents
+    intents: SetIndex
     rows: np.ndarray
     columns: np.ndarray
     everything: np.ndarray
@@ -150,7 +150,7 @@ def _find_extent(state: _State, n_words: int, concept: int, depth: int) -> tuple
     level = start = n_read = 0
     end = len(state.rows)
     for part in range(n_words - 1, -1, -1):
-        n_held, rest = 0, state.index.sets[concept, part]
+        n_held, rest = 0, state.intents.sets[concept, part]
         while rest:
             held[n_held] = 64 * part + lowest_bit(rest)
             n_held += 1
@@ -186,7 +186,7 @@ def _close_candidates(state: _State, n_words: int, concept: int, start: int, end
         union = ZERO
         for position in range(start, end):
             union |= rows[objects[position], part]
-        rest = minimal[part] = union & ~state.index.sets[concept, part]
+        rest = minimal[part] = union & ~state.intents.sets[concept, part]
         while rest:
             is_last = False
             for word in range(n_words):
@@ -212,7 +212,7 @@ def _close_candidates(state: _State, n_words: int, concept: int, start: int, end
 @phase
 def _link_minimal(state: _State, n_words: int, concept: int, n_edges: int) -> int:
     """Add an edge to each closure that holds no other one, and return the number of edges."""
-    minimal, closures, index = state.minimal, state.closures, state.index
+    minimal, closures, index = state.minimal, state.closures, state.intents
     for part in range(n_words):
         rest = minimal[part]
         while rest:

@@ -7,12 +7,14 @@ from Orange.widgets.tests.base import WidgetTest
 from orangecontrib.fca.widgets.owconceptlattice import OWConceptLattice
 from orangecontrib.fca.widgets.owconceptprecisionrecall import OWConceptPrecisionRecall
 from orangecontrib.fca.widgets.owconceptualscaling import OWConceptualScaling
+from orangecontrib.fca.widgets.owintervaltree import OWIntervalTree
 from orangecontrib.fca.widgets.owmfimputer import OWMFImputer
 
 SWITCHES_AFTER_0_1 = [
     (OWConceptLattice, "plain"),
     (OWConceptPrecisionRecall, "shared"),
     (OWConceptualScaling, "yes_no_as_one"),
+    (OWIntervalTree, "balance"),
     (OWMFImputer, "use_class"),
 ]
 

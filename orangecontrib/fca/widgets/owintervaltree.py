@@ -20,6 +20,7 @@ from ..hypotheses.learner import IntervalHypothesisTreeLearner
 from ..hypotheses.model import IntervalHypothesisTreeModel
 from ..tables.text import listing
 from .common.background import BackgroundMixin
+from .common.base import add_missing_settings
 from .common.controls import add_choice
 from .common.records import RecordsView
 from .common.report import report_items, report_records
@@ -371,6 +372,7 @@ class OWIntervalTree(BackgroundMixin, OWBaseLearner):
         if (version or 0) < 2 and not are_defaults:
             settings.setdefault("auto_pruning", False)
             settings.setdefault("selected_rules", [settings.get("selected_rule", 0)])
+        add_missing_settings(cls, settings)
 
 
 if __name__ == "__main__":

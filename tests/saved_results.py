@@ -1,7 +1,19 @@
 """What each kind of saved result says through its public names, as plain values."""
 
+import pickle
+
 import numpy as np
+import pytest
 from Orange.data import Table
+
+
+def load(path):
+    content = path.read_bytes()
+    if b"numpy._core" in content:
+        pytest.importorskip(
+            "numpy._core", reason="NumPy before 1.26.1 cannot read NumPy 2's arrays"
+        )
+    return pickle.loads(content)
 
 
 def zoo():

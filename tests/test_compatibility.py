@@ -2,7 +2,6 @@
 
 import ast
 import json
-import pickle
 from importlib import import_module
 from pathlib import Path
 from xml.etree import ElementTree
@@ -13,7 +12,7 @@ from Orange.base import Model
 from Orange.data import Table
 
 from tests.canvas import open_workflow
-from tests.saved_results import READINGS, plain
+from tests.saved_results import READINGS, load, plain
 
 FIXTURES = Path(__file__).with_name("fixtures")
 RELEASED_NAMES = {
@@ -44,14 +43,14 @@ def answers(model):
 @pytest.mark.parametrize("path", sorted(FIXTURES.glob("*/*.pkcls")), ids=lambda path: path.stem)
 def test_saved_model(path):
     expected = json.loads(path.with_name("answers.json").read_text())[path.stem]
-    np.testing.assert_allclose(answers(pickle.loads(path.read_bytes())), expected, atol=1e-4)
+    np.testing.assert_allclose(answers(load(path)), expected, atol=1e-4)
 
 
 @pytest.mark.parametrize("name", READINGS)
 def test_saved_result(name):
     path = FIXTURES / "0.1" / "results" / f"{name}.pkl"
     expected = json.loads(path.with_name("answers.json").read_text())[name]
-    assert plain(READINGS[name](pickle.loads(path.read_bytes()))) == expected
+    assert plain(READINGS[name](load(path))) == expected
 
 
 def test_file_widgets_keep_their_chosen_formats():

@@ -1,7 +1,6 @@
 """What a notebook shows: tables that agree with their results, with users' text as text."""
 
 import io
-import pickle
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -14,6 +13,7 @@ from Orange.data import DiscreteVariable, Domain, StringVariable, Table
 from orangecontrib import fca
 from orangecontrib.fca.core import Refusal
 from orangecontrib.fca.tables.display import html_table
+from tests.saved_results import load
 
 MARKUP = '<b>&"$x$'
 SAVED = Path(__file__).with_name("fixtures") / "0.1"
@@ -79,7 +79,7 @@ def test_ipython_shows_a_table_in_which_markup_is_text(name):
     + ["results/assessed-imputer.pkl", "factors.pkcls", "hypotheses.pkcls"],
 )  # fmt: skip
 def test_saved_results_show(name):
-    result = pickle.loads((SAVED / name).read_bytes())
+    result = load(SAVED / name)
     assert any(tag in result._repr_html_() for tag in ("<td", "<img"))
     assert " at 0x" not in repr(result)
 

@@ -175,9 +175,10 @@ def test_tikz_compiles_whatever_the_names_hold(plain, tmp_path):
 
 def test_a_script_draws_without_qt():
     script = (
-        "import sys; from Orange.data import Table; from orangecontrib.fca import ConceptLattice\n"
+        "import sys; from Orange.data import Table; oranges_own = set(sys.modules)\n"
+        "from orangecontrib.fca import ConceptLattice\n"
         "print(ConceptLattice(Table('iris'), top=4).to_tikz())\n"
-        "assert not [name for name in sys.modules if 'QtGui' in name]"  # Orange loads QtCore
+        "assert not [name for name in set(sys.modules) - oranges_own if 'Qt' in name]"
     )
     run = subprocess.run(
         [sys.executable, "-c", script], capture_output=True, text=True, timeout=300

@@ -36,9 +36,9 @@ def timed(learner: Any, data: Table, repeats: int) -> tuple[Any, float]:
 
 def growing() -> Iterator[list[Any]]:
     unseen, last = noisy(20_000, seed=1), None
-    for n_rows, repeats in ((10_000, 3), (100_000, 1)):
-        ours, seconds = timed(IntervalHypothesisTreeLearner(), noisy(n_rows), repeats)
-        tree, theirs = timed(orange_tree(), noisy(n_rows), repeats)
+    for n_rows in (10_000, 100_000):
+        ours, seconds = timed(IntervalHypothesisTreeLearner(), noisy(n_rows), 3)
+        tree, theirs = timed(orange_tree(), noisy(n_rows), 3)
         accuracies = (float(np.mean(model(unseen) == unseen.Y)) for model in (ours, tree))
         yield [
             n_rows,

@@ -84,7 +84,7 @@ def _new_state(context: Context, index: SetIndex) -> _State:
         bitset.full_set(n_attributes),
         path=np.empty(n_attributes + 1, np.int64),
         spans=np.empty((n_attributes + 1, 2), np.int64),
-        objects=np.empty(8 * context.n_objects + 1, np.int32),
+        objects=np.empty(8 * context.n_objects + 1, np.uint32),  # unsigned indices need no wrapping
         held=np.empty(64, np.int64),
         minimal=np.empty(n_words, np.uint64),
         closures=np.empty((n_attributes, n_words), np.uint64),
@@ -165,8 +165,8 @@ def _find_extent(state: _State, n_words: int, concept: int, depth: int) -> tuple
                 depth = depth if is_scratch else level
                 target = filled = start if is_scratch else end
                 for position in range(start, end):
-                    row = objects[position]
-                    objects[filled] = row
+                    row = objects[np.uint64(position)]
+                    objects[np.uint64(filled)] = row
                     filled += (state.columns[attribute, row >> 6] & bit(row)) != ZERO
                 n_read += end - start
                 start, end = target, filled
@@ -185,7 +185,7 @@ def _close_candidates(state: _State, n_words: int, concept: int, start: int, end
     for part in range(n_words):
         union = ZERO
         for position in range(start, end):
-            union |= rows[objects[position], part]
+            union |= rows[objects[np.uint64(position)], part]
         rest = minimal[part] = union & ~state.intents.sets[concept, part]
         while rest:
             is_last = False
@@ -193,11 +193,11 @@ def _close_candidates(state: _State, n_words: int, concept: int, start: int, end
                 closures[64 * part + lowest_bit(rest), word] = FULL
             rest &= rest - ONE
     for position in range(start, end):
-        row = objects[position]
+        row = objects[np.uint64(position)]
         for part in range(n_words):
             rest = rows[row, part] & minimal[part]
             while rest:
-                attribute = 64 * part + lowest_bit(rest)
+                attribute = np.uint64(64 * part + lowest_bit(rest))
                 rest &= rest - ONE
                 for word in range(n_words):
                     closures[attribute, word] &= rows[row, word]

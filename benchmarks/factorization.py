@@ -18,7 +18,7 @@ from orangecontrib.fca import BooleanFactors, core
 def run(folder: Path | None) -> None:
     name = "mushroom" if load("mushroom", folder) else "tic-tac-toe"
     matrix = boolean_matrix(load(name, folder))
-    header = ["search", "factors", "pyfim (ms)", "ours (ms)", "times as fast", "MB"]
+    header = ["search", "factors", "ms", "share of the yardstick", "MB"]
     print_table(f"Factorizing {name}", header, speed_rows(matrix))
     header = ["table", "columns", "irreducible columns", "GreConD", "fewest", "lower bound"]
     print_table("Factors in an exact cover", [*header, "fewest (s)", "MB"], count_rows(folder))
@@ -40,7 +40,7 @@ def speed_rows(matrix: np.ndarray) -> Iterator[list[Any]]:
         require_exact(ours.result, rows)
         if algorithm == "grecond":
             require(np.array_equal(ours.result.factor_attributes, expected), name)
-        times = [1000 * peer.seconds, 1000 * ours.seconds, peer.seconds / ours.seconds]
+        times = [1000 * ours.seconds, ours.seconds / peer.seconds]
         yield [name, len(ours.result), *times, ours.megabytes]
 
 

@@ -106,7 +106,8 @@ def _copies(examples: Examples, seed: int) -> np.ndarray:
     weights, (n_rows, n_features) = examples.weights, examples.patterns.values.shape
     room = max(2 * n_rows, min(_COPIED_CELLS // n_features, 20 * n_rows))
     unit = max(weights.min(), weights.sum() / room)
-    order = np.lexsort((np.random.default_rng(seed).random(n_rows), weights, examples.labels))
+    ties = np.random.default_rng(seed).random(len(weights))
+    order = np.lexsort((ties, weights, examples.labels))
     ends = np.floor(np.cumsum(np.maximum(weights[order] / unit, 1)) + 0.5).astype(np.int64)
     return np.sort(np.repeat(order, np.diff(ends, prepend=0)))
 

@@ -368,8 +368,9 @@ class OWIntervalTree(BackgroundMixin, OWBaseLearner):
     @classmethod
     def migrate_settings(cls, settings: dict[str, Any], version: int | None) -> None:
         # Orange also passes the defaults that it keeps for new widgets, which hold no selection.
-        are_defaults = "savedWidgetGeometry" in settings and "selected_rule" not in settings
-        if (version or 0) < 2 and not are_defaults:
+        if "savedWidgetGeometry" in settings and "selected_rule" not in settings:
+            return
+        if (version or 0) < 2:
             settings.setdefault("auto_pruning", False)
             settings.setdefault("selected_rules", [settings.get("selected_rule", 0)])
         add_missing_settings(cls, settings)

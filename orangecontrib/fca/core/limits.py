@@ -1,5 +1,8 @@
 """Refusals of input. Any other exception is a bug."""
 
+from numbers import Integral
+from typing import Any
+
 
 class Refusal(ValueError):
     """The input or an option cannot be used. The message is worded for the user."""
@@ -22,3 +25,10 @@ class TooManyConcepts(LimitError):
             f"There are more than {self.cap:,} concepts. "
             f"A minimum support of {self.suggested_support:,} rows would fit."
         )
+
+
+def check_whole(name: str, value: Any, lowest: int, highest: int | None = None) -> None:
+    is_whole = isinstance(value, Integral) and not isinstance(value, bool)
+    if not (is_whole and lowest <= value and (highest is None or value <= highest)):
+        span = f"from {lowest:,}" + ("" if highest is None else f" to {highest:,}")
+        raise Refusal(f"{name} must be a whole number {span}, not {value!r}.")

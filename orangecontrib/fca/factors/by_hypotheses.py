@@ -16,10 +16,10 @@ from ..core import bitset
 from ..core.context import Context
 from ..core.intervals.factor_boxes import COPIES_SHARE, factor_boxes
 from ..core.intervals.lesson import MOST_ROWS, Lesson
-from ..core.limits import LimitError, Refusal
+from ..core.limits import LimitError, Refusal, check_whole
 from ..core.progress import Callback, stage
 from ..hypotheses.base import counting_rows, why_no_classes
-from ..hypotheses.forest import check_whole, without_identifiers
+from ..hypotheses.forest import without_identifiers
 from ..hypotheses.learner import examples_of
 from ..hypotheses.unordered import UnorderedPaths
 from ..scaling.fitted import table_matrix

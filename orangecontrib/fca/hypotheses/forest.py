@@ -15,7 +15,7 @@ from ..core.intervals.identifiers import identifiers, without
 from ..core.intervals.lesson import Lesson
 from ..core.intervals.rules import Examples
 from ..core.intervals.varied_covers import N_STYLES, usual_count, varied_covers
-from ..core.limits import Refusal
+from ..core.limits import check_whole
 from ..core.progress import stage
 from ..tables.frames import takes_frames
 from ..tables.misread import warn_if_misread
@@ -114,10 +114,3 @@ def without_identifiers(
 def _repeated_share(examples: Examples) -> float:
     rows = pd.util.hash_pandas_object(pd.DataFrame(examples.patterns.values), index=False)
     return float(pd.DataFrame({"row": rows, "class": examples.labels}).duplicated().mean())
-
-
-def check_whole(name: str, value: Any, lowest: int, highest: int) -> None:
-    if isinstance(value, bool) or not (
-        isinstance(value, int | np.integer) and lowest <= value <= highest
-    ):
-        raise Refusal(f"`{name}` must be a whole number from {lowest:,} to {highest:,}.")

@@ -1,7 +1,6 @@
 """Classification by interval hypotheses: boxes around rows of one class, chained as rules."""
 
 from collections.abc import Sequence
-from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -16,7 +15,7 @@ from ..core.intervals.pure_cover import pure_cover
 from ..core.intervals.rules import DecisionList, Examples
 from ..core.intervals.shape import Shape
 from ..core.intervals.tolerant_cover import tolerant_cover
-from ..core.limits import LimitError, Refusal
+from ..core.limits import LimitError, Refusal, check_whole
 from ..tables.frames import takes_frames
 from ..tables.misread import warn_if_misread
 from .base import ExamplesLearner
@@ -86,8 +85,8 @@ class IntervalHypothesisTreeLearner(ExamplesLearner):
         if not (0 <= min_support < np.inf and 0 <= (pruning or 0) < np.inf):
             raise Refusal("`min_support` and `pruning` must be finite and not negative.")
         for name, cap in (("max_rules", max_rules), ("max_tests", max_tests)):
-            if cap is not None and not (isinstance(cap, Integral) and cap >= 1):
-                raise Refusal(f"`{name}` must be None or a whole number from 1.")
+            if cap is not None:
+                check_whole(name, cap, 1)
         if search == "all" and (balance or max_rules or max_tests):
             raise Refusal("`balance`, `max_rules` and `max_tests` need `search='cover'`.")
         self.search = search

@@ -4,14 +4,13 @@ import warnings
 from collections.abc import Iterable, Sequence
 from copy import copy
 from functools import cached_property
-from numbers import Integral
 
 import numpy as np
 from Orange.data import ContinuousVariable, Domain, StringVariable, Table, Variable
 
 from ..core.completion.errors import Assessment
 from ..core.completion.fitting import Settings
-from ..core.limits import Refusal
+from ..core.limits import check_whole
 from ..core.progress import Callback, stage
 from ..tables.derived import SharedColumn, with_features
 from ..tables.frames import Returns, takes_frames
@@ -142,8 +141,8 @@ class MFModel:
         self, data: Table, n: int = 5, seed: int = 0, callback: Callback | None = None
     ) -> list[Table]:
         """`n` completed tables, with the gaps drawn from their posterior."""
-        _check_whole("n", n, 1)
-        _check_whole("seed", seed, 0)
+        check_whole("n", n, 1)
+        check_whole("seed", seed, 0)
         check_size(n * len(data), len(self.gaps))
         rows = self._read(data)
         drawn = self._transform.draws(rows, int(n), int(seed), callback)
@@ -159,7 +158,7 @@ class MFModel:
         The lower the rank, the fewer concepts the table has. `left_columns` stay as they are.
         """
         if rank is not None:
-            _check_whole("rank", rank, 1)
+            check_whole("rank", rank, 1)
         rows, view = self._transform.read(data), View(self._transform, "smoothed", rank)
         values, features = self._transform.smoothed(rows, rank, callback), list(self.features)
         for index, is_modelled in enumerate(self._is_modelled):
@@ -248,11 +247,6 @@ class MFModel:
         np.copyto(values, rows.values, where=~self._is_filled)
         features = outputs.keep_strangers(rows, self._variables, values)
         return outputs.table_of(data, rows, features, values)
-
-
-def _check_whole(name: str, value: int, least: int) -> None:
-    if not (isinstance(value, Integral) and value >= least):
-        raise Refusal(f"{name} must be a whole number, {least} or more, not {value!r}.")
 
 
 def _factor_variables(count: int, taken: Sequence[str]) -> list[Variable]:

@@ -18,7 +18,7 @@ from ..core.concepts.stability import from_logarithm, log_stability
 from ..core.diagram.geometry import Geometry
 from ..core.diagram.layout import AUTOMATIC, LAYERS
 from ..core.diagram.parts import Highlight
-from ..core.limits import Refusal
+from ..core.limits import Refusal, check_whole
 from ..core.progress import Callback, stage
 from ..scaling.packed import class_extents, describe_sets
 from ..scaling.settings import Scaling, fit_scaling
@@ -201,8 +201,7 @@ class ConceptLattice(Listed[Concept]):
         """
         check_support(min_support)
         _check_top(top)
-        if not (isinstance(steps, Integral) and steps >= 0):
-            raise Refusal(f"steps is a whole number, 0 or more, not {steps}.")
+        check_whole("steps", steps, 0)
         centre = self._generated(attributes, objects)
         near = navigation.neighbourhood(self._context, centre, steps, top, min_support, callback)
         part = self._part(near.concepts, min_support)

@@ -1,10 +1,8 @@
 """The options of a search for factors, and their limits."""
 
-from numbers import Integral
-
 import numpy as np
 
-from ..limits import LimitError, Refusal
+from ..limits import LimitError, Refusal, check_whole
 
 ALGORITHMS = ("grecond", "grecon", "fewest", "tolerant")
 MAX_TOLERANT_FACTORS = 500
@@ -25,10 +23,9 @@ def check_options(
     if not 0 < coverage <= 1:
         raise Refusal(f"coverage is a share above 0 and at most 1, not {coverage}.")
     for name, count in (("max_factors", max_factors), ("n_factors", n_factors)):
-        if count is not None and not (isinstance(count, Integral) and count >= 1):
-            raise Refusal(f"{name} must be None or a whole number from 1, not {count}.")
-    if not (isinstance(seed, Integral) and seed >= 0):
-        raise Refusal(f"seed must be a whole number from 0, not {seed}.")
+        if count is not None:
+            check_whole(name, count, 1)
+    check_whole("seed", seed, 0)
     if algorithm == "tolerant":
         _check_tolerant(cover_weight, coverage, max_factors, n_factors)
     elif n_factors is not None:

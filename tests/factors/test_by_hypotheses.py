@@ -12,7 +12,7 @@ from Orange.modelling import KNNLearner, TreeLearner
 from orangecontrib.fca import BooleanFactors, FactorExtend, FactorReplace, HypothesisFactors
 from orangecontrib.fca.core import Refusal
 from orangecontrib.fca.factors.by_hypotheses import HypothesesWherePossible
-from orangecontrib.fca.hypotheses import learner
+from orangecontrib.fca.hypotheses import examples
 from tests.small_tables import numeric_table
 from tools.tic_tac_toe import tic_tac_toe
 
@@ -107,5 +107,5 @@ def test_tables_that_cannot_have_hypotheses():
     fallback = HypothesesWherePossible(5)
     assert fallback(housing).intents == BooleanFactors(max_factors=5)(housing).intents
     assert fallback(iris).intents == HypothesisFactors()(iris).intents
-    with patch.object(learner, "_MAX_CELLS", 100):
+    with patch.object(examples, "_MAX_CELLS", 100):
         assert fallback(iris).intents == BooleanFactors("grecond", 0, 1, 5)(iris).intents

@@ -19,8 +19,7 @@ from ..core.intervals.lesson import MOST_ROWS, Lesson
 from ..core.limits import LimitError, Refusal, check_whole
 from ..core.progress import Callback, stage
 from ..hypotheses.base import counting_rows, why_no_classes
-from ..hypotheses.forest import without_identifiers
-from ..hypotheses.learner import examples_of
+from ..hypotheses.examples import examples_of, without_identifiers
 from ..hypotheses.unordered import UnorderedPaths
 from ..scaling.fitted import table_matrix
 from ..scaling.packed import class_extents

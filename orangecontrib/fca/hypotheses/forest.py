@@ -11,7 +11,6 @@ from Orange.preprocess.score import LearnerScorer
 
 from ..core.intervals.chosen_boxes import COPIES_SHARE, weighted_boxes
 from ..core.intervals.cover_vote import cover_vote
-from ..core.intervals.identifiers import identifiers, without
 from ..core.intervals.lesson import Lesson
 from ..core.intervals.rules import Examples
 from ..core.intervals.varied_covers import N_STYLES, usual_count, varied_covers
@@ -21,9 +20,9 @@ from ..tables.frames import takes_frames
 from ..tables.misread import warn_if_misread
 from ..tables.tidy import tidied
 from .base import ExamplesLearner
+from .examples import examples_of, without_identifiers
 from .forest_model import HypothesisForestModel, VotingModel, WeightedRulesModel
-from .learner import examples_of
-from .row_numbers import is_numeric_id, looks_like_row_numbers
+from .row_numbers import looks_like_row_numbers
 
 MOST_RULES = 200
 _MOST_COVERS = 10_000
@@ -100,15 +99,6 @@ class HypothesisForestLearner(ExamplesLearner, LearnerScorer):
         """The importances and their features, for Rank."""
         model = self(data)
         return np.array(list(model.importances.values())), model.domain.attributes
-
-
-def without_identifiers(
-    examples: Examples, features: Sequence[Variable]
-) -> tuple[Examples, tuple[str, ...]]:
-    """The examples with the columns that only name the rows blanked, and those columns' names."""
-    numeric = np.flatnonzero(list(map(is_numeric_id, features, examples.patterns.values.T)))
-    left_out = sorted(identifiers(examples) + numeric.tolist())
-    return without(examples, left_out), tuple(features[index].name for index in left_out)
 
 
 def _repeated_share(examples: Examples) -> float:

@@ -8,21 +8,19 @@ from Orange.data import Table
 from Orange.preprocess import Preprocess
 
 from ..core.intervals.box_search import NO_CAP
-from ..core.intervals.identifiers import described_in_full, identifiers, without
+from ..core.intervals.identifiers import described_in_full
 from ..core.intervals.paths import paper_tree
-from ..core.intervals.patterns import IntervalPatterns
 from ..core.intervals.pure_cover import pure_cover
 from ..core.intervals.rules import DecisionList, Examples
 from ..core.intervals.shape import Shape
 from ..core.intervals.tolerant_cover import tolerant_cover
-from ..core.limits import LimitError, Refusal, check_whole
+from ..core.limits import Refusal, check_whole
 from ..tables.frames import takes_frames
 from ..tables.misread import warn_if_misread
 from .base import ExamplesLearner
-from .model import IntervalHypothesisTreeModel, dense_columns, row_labels, row_weights
-from .row_numbers import is_numeric_id, looks_like_row_numbers
-
-_MAX_CELLS = 20_000_000
+from .examples import examples_of, without_identifiers
+from .model import IntervalHypothesisTreeModel
+from .row_numbers import looks_like_row_numbers
 
 
 class IntervalHypothesisTreeLearner(ExamplesLearner):
@@ -113,15 +111,13 @@ class IntervalHypothesisTreeLearner(ExamplesLearner):
             raise Refusal(f"The target has no class {self.target_class!r}.")
         first_class = None if self.target_class is None else classes.index(self.target_class)
         features, columns = data.domain.attributes, examples.patterns.values.T
-        numeric_ids = np.flatnonzero(list(map(is_numeric_id, features, columns))).tolist()
-        left_out = sorted(identifiers(examples) + numeric_ids)
-        searched = without(examples, left_out)
+        searched, left_out = without_identifiers(examples, features)
         found = self._search(searched, first_class)
         if left_out:
             found = described_in_full(found, searched, examples)
         substitutes = examples.substitutes([branch.path for branch in found.branches])
         model = IntervalHypothesisTreeModel(data, found, substitutes)
-        model.identifiers = tuple(features[index].name for index in left_out)
+        model.identifiers = left_out
         tested = {t.feature for branch in found.branches for clause in branch.path for t in clause}
         model.row_numbers = tuple(
             features[index].name
@@ -158,20 +154,3 @@ class IntervalHypothesisTreeLearner(ExamplesLearner):
             shape=shape,
             callback=self._callback,
         )
-
-
-def examples_of(data: Table) -> Examples:
-    features = data.domain.attributes
-    if not len(data):
-        raise Refusal("The data has no rows with a known class.")
-    if not features:
-        raise Refusal("The data has no features to learn from.")
-    if len(data) * len(features) > _MAX_CELLS:
-        raise LimitError(f"The data has more than {_MAX_CELLS:,} cells. Use fewer rows or columns.")
-    return Examples(
-        IntervalPatterns(dense_columns(data.X), [feature.is_discrete for feature in features]),
-        row_labels(data).astype(np.int64),
-        row_weights(data),
-        len(data.domain.class_var.values),
-        np.array([feature.is_time for feature in features]),
-    )

@@ -5,7 +5,6 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-import scipy.sparse as sp
 from Orange.data import Table
 from Orange.tree import Node, TreeModel
 
@@ -16,6 +15,7 @@ from ..tables.frames import Returns, takes_frames
 from ..tables.text import listing, value_text
 from .base import RemappingModel, dense_blocks, without_class
 from .deciding import DecidingRule, with_rule_column
+from .examples import row_labels, row_weights
 from .preview import list_html
 from .rule import Rule
 from .sql import case_sql
@@ -250,18 +250,3 @@ class IntervalHypothesisTreeModel(TreeModel, RemappingModel):
 
 def _plain(interval: Interval) -> tuple[Any, ...]:
     return tuple(vars(interval).values())
-
-
-def dense_columns(matrix: Any) -> np.ndarray:
-    return np.asfortranarray(matrix.toarray() if sp.issparse(matrix) else matrix, float)
-
-
-def row_labels(data: Table) -> np.ndarray:
-    return dense_columns(data.Y).ravel()
-
-
-def row_weights(data: Table) -> np.ndarray:
-    if not data.has_weights():
-        return np.ones(len(data))
-    weights = np.array(data.W, float).ravel()
-    return weights / min(weights.mean(), 1)

@@ -1,4 +1,4 @@
-"""Numeric columns that number the rows. In a table sorted by class, they part the classes."""
+"""Numeric columns that number the rows. In a table sorted by class, they give the class away."""
 
 import re
 

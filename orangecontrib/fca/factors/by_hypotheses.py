@@ -1,6 +1,5 @@
 """Hypotheses as factors: boxes that speak for a class, each a yes/no feature."""
 
-from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import cached_property
@@ -27,14 +26,13 @@ from ..tables.derived import SharedTransform, boolean_variables, with_features
 from ..tables.frames import Returns, takes_frames
 from ..tables.misread import warn_if_misread
 from ..tables.results import class_columns, result_table, unique_names
-from ..tables.text import and_more
 from ..tables.tidy import tidied
 from .model import FactorModel
+from .names import hypothesis_names
 from .preview import hypothesis_factors_html
 from .settings import ClassGuidedFactors
 
 _MOST_FACTORS = 5_000
-_NAME_LENGTH = 60  # of the conditions in a factor's name
 
 
 class HypothesisFactors(Reprable):
@@ -165,25 +163,9 @@ class HypothesisFactorModel:
     @cached_property
     def _variables(self) -> list[Variable]:
         intents = self.intents
-        names = [f"H{number}: {name}" for number, name in enumerate(_short_names(intents), 1)]
+        names = hypothesis_names(intents)
         taken = [variable.name for variable in (*self._domain.variables, *self._domain.metas)]
         variables = boolean_variables(self._map, unique_names(names, taken), self._sparse)
         for variable, intent, name in zip(variables, intents, self.predictions, strict=True):
             variable.attributes.update({"intent": " and ".join(intent), "speaks for": name})
         return variables
-
-
-def _short_names(intents: Sequence[Sequence[str]]) -> list[str]:
-    """The first conditions of each: those that fit, and as many more as tell it from the others."""
-    starts = Counter(tuple(intent[:end]) for intent in intents for end in range(1, len(intent) + 1))
-    names = []
-    for intent in intents:
-        lengths = np.cumsum([len(condition) + 5 for condition in intent])
-        shown = max(int(np.searchsorted(lengths, _NAME_LENGTH + 5, "right")), 1)
-        while shown < len(intent) and starts[tuple(intent[:shown])] > 1:
-            shown += 1
-        rest = f" {and_more(len(intent) - shown)}" if shown < len(intent) else ""
-        # Tree Viewer reads a name as HTML and would swallow what follows "<".
-        name = " and ".join(intent[:shown]) + rest
-        names.append(name.replace("<", "\N{MODIFIER LETTER LEFT ARROWHEAD}"))
-    return names

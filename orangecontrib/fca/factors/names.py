@@ -5,9 +5,10 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from ..tables.text import joined
+from ..tables.text import and_more, joined
 
 NAME_LENGTH = 48  # of the attributes in a factor's name: about what a tree's node can show
+_CONDITIONS_LENGTH = 60  # of those in a hypothesis's name
 
 
 def factor_names(intents: Iterable[Sequence[str]]) -> list[str]:
@@ -32,14 +33,31 @@ def factor_names(intents: Iterable[Sequence[str]]) -> list[str]:
         owners[frozenset(intent[:count])] = intent
         uses.update(intent)
         names.append(f"F{number}: {joined(intent, count)}")
-    # Tree Viewer reads a name as HTML and would swallow what follows "<", so use its look-alike.
-    return [name.replace("<", "\N{MODIFIER LETTER LEFT ARROWHEAD}") for name in names]
+    return list(map(_for_tree_viewer, names))
+
+
+def hypothesis_names(intents: Sequence[Sequence[str]]) -> list[str]:
+    """Each one's number, the first conditions that fit, and as many more as tell it apart."""
+    starts = Counter(tuple(intent[:end]) for intent in intents for end in range(1, len(intent) + 1))
+    names = []
+    for number, intent in enumerate(intents, 1):
+        shown = _count_fitting(intent, " and ", _CONDITIONS_LENGTH)
+        while shown < len(intent) and starts[tuple(intent[:shown])] > 1:
+            shown += 1
+        rest = f" {and_more(len(intent) - shown)}" if shown < len(intent) else ""
+        names.append(f"H{number}: {' and '.join(intent[:shown])}{rest}")
+    return list(map(_for_tree_viewer, names))
+
+
+def _for_tree_viewer(name: str) -> str:
+    """It reads a name as HTML and would swallow what follows "<", so use its look-alike."""
+    return name.replace("<", "\N{MODIFIER LETTER LEFT ARROWHEAD}")
 
 
 def _telling_first(intent: Sequence[str], rival: set[str], uses: Counter[str]) -> list[str]:
     return sorted(intent, key=lambda name: (name in rival, uses[name]))
 
 
-def _count_fitting(intent: Sequence[str]) -> int:
-    lengths = np.cumsum([len(name) + 2 for name in intent])
-    return max(int(np.searchsorted(lengths, NAME_LENGTH + 2, "right")), 1)
+def _count_fitting(intent: Sequence[str], between: str = ", ", room: int = NAME_LENGTH) -> int:
+    lengths = np.cumsum([len(name) + len(between) for name in intent])
+    return max(int(np.searchsorted(lengths, room + len(between), "right")), 1)

@@ -17,11 +17,11 @@ from ..core.intervals.patterns import Interval
 from ..core.intervals.rules import Examples
 from ..core.limits import Refusal
 from ..tables.frames import takes_frames
-from ..tables.text import value_text
 from .base import RemappingModel, dense_blocks, without_class
 from .preview import vote_html, weighted_html
 from .rule import Rule
 from .table import rule_table
+from .text import named_substitutes, substitutes_text
 from .unordered import UnorderedPaths
 
 _DECIMALS = 2  # of a weight: the model is exactly what it prints
@@ -180,11 +180,7 @@ class WeightedRulesModel(HypothesisForestModel):
     @property
     def substitutes(self) -> dict[str, str]:
         """For each tested feature that had no gaps in training, its median or mode in words."""
-        features = self.domain.attributes
-        return {
-            features[index].name: value_text(features[index], value)
-            for index, value in self._paths.substitutes.items()
-        }
+        return named_substitutes(self._paths.substitutes, self.domain.attributes)
 
     @takes_frames(like=without_class)
     def matching_rules(self, data: Table) -> np.ndarray:
@@ -218,8 +214,8 @@ class WeightedRulesModel(HypothesisForestModel):
         for rule in self.rules:
             share = f"{rule.purity:.0%} of {rule.support:.10g} are {rule.prediction}"
             lines.append(f"{rule}  [{share}]")
-        if filled := [f"{name} = {value}" for name, value in self.substitutes.items()]:
-            lines.append(f"where missing, take {', '.join(filled)}")
+        if filled := substitutes_text(self.substitutes):
+            lines.append(f"where missing, take {filled}")
         return "\n".join(lines)
 
     def _repr_html_(self) -> str:

@@ -12,7 +12,7 @@ from ..core.intervals.patterns import Interval
 from ..core.intervals.rules import DecisionList, Path, first_match
 from ..core.limits import Refusal
 from ..tables.frames import Returns, takes_frames
-from ..tables.text import listing, value_text
+from ..tables.text import listing
 from .base import RemappingModel, dense_blocks, without_class
 from .deciding import DecidingRule, with_rule_column
 from .examples import row_labels, row_weights
@@ -20,7 +20,7 @@ from .preview import list_html
 from .rule import Rule
 from .sql import case_sql
 from .table import list_table, rule_table
-from .text import clause_text
+from .text import clause_text, named_substitutes, substitutes_text
 from .tree import build_tree
 
 _PSEUDO_ROWS = 2.0  # shared evenly by the classes: Laplace's correction, where there are two
@@ -100,11 +100,7 @@ class IntervalHypothesisTreeModel(TreeModel, RemappingModel):
     @property
     def substitutes(self) -> dict[str, str]:
         """For each tested feature that had no gaps in training, its median or mode in words."""
-        features = self.domain.attributes
-        return {
-            features[index].name: value_text(features[index], value)
-            for index, value in self._substitutes.items()
-        }
+        return named_substitutes(self._substitutes, self.domain.attributes)
 
     @takes_frames(like=without_class)
     def deciding_rule(self, data: Table) -> np.ndarray:
@@ -201,8 +197,8 @@ class IntervalHypothesisTreeModel(TreeModel, RemappingModel):
             f"{line}  [{counts[label]:.10g} of {counts.sum():.10g}]"
             for line, label, counts in zip(lines, self._labels, self.class_counts, strict=True)
         ]
-        if filled := [f"{name} = {value}" for name, value in self.substitutes.items()]:
-            lines.append(f"where missing, take {', '.join(filled)}")
+        if filled := substitutes_text(self.substitutes):
+            lines.append(f"where missing, take {filled}")
         return "\n".join(lines)
 
     def __repr__(self) -> str:

@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
 from ..tables.display import html_table
-from ..tables.text import counted, joined
+from ..tables.text import counted
+from .text import substitutes_text
 
 if TYPE_CHECKING:
     from .forest_model import VotingModel, WeightedRulesModel
@@ -61,5 +62,4 @@ def _weight(rows: float) -> float:
 
 
 def _substitutes(values: Mapping[str, str]) -> str:
-    filled = [f"{name} = {value}" for name, value in values.items()]
-    return f"Where missing, take {joined(filled, 12)}." if filled else ""
+    return f"Where missing, take {substitutes_text(values, 12)}." if values else ""

@@ -1,12 +1,12 @@
 """Tests and hypotheses in words. Numbers are written in full, so that rules hold as written."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from Orange.data import Variable
 
 from ..core.intervals.patterns import Interval
 from ..core.intervals.rules import Clause
-from ..tables.text import number_text
+from ..tables.text import joined, number_text, value_text
 
 
 def category_names(variable: Variable, categories: frozenset[int]) -> str:
@@ -46,3 +46,12 @@ def clause_text(clause: Clause, features: Sequence[Variable]) -> str:
     text = " or ".join(interval_text(test, features[test.feature]) for test in clause)
     has_or = len(clause) > 1 or (clause[0].missing and clause[0].has_values)
     return f"({text})" if has_or else text
+
+
+def named_substitutes(values: Mapping[int, float], features: Sequence[Variable]) -> dict[str, str]:
+    return {features[at].name: value_text(features[at], value) for at, value in values.items()}
+
+
+def substitutes_text(substitutes: Mapping[str, str], limit: int | None = None) -> str:
+    filled = [f"{name} = {value}" for name, value in substitutes.items()]
+    return joined(filled, limit or len(filled))

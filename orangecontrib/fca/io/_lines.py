@@ -24,12 +24,12 @@ class Line(NamedTuple):
 
     def count_of(self, things: str) -> int:
         digits = self.text.strip()
-        if not is_number(digits):
+        if not is_count(digits):
             raise self.unexpected(f"the number of {things}")
         return int(digits)
 
 
-def is_number(text: str) -> bool:
+def is_count(text: str) -> bool:
     return text.isascii() and text.isdigit() and len(text) <= 30
 
 

@@ -1,7 +1,6 @@
 """From what a context file holds, two lists of names and the crosses, to a table."""
 
 import warnings
-from collections import Counter
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
@@ -11,26 +10,20 @@ import scipy.sparse as sp
 from Orange.data import DiscreteVariable, Domain, StringVariable, Table
 from Orange.data.util import get_unique_names
 
+from ..tables.names import numbered
+
 MAX_DENSE_CELLS = 10**7  # a larger context that lists only its crosses is read as sparse
 
 
 def attribute_names(attributes: Sequence[str], tell: Callable[[str], None]) -> list[str]:
     given = [name or str(number) for number, name in enumerate(attributes, 1)]
-    return numbered(given, "Attributes", tell)
+    return numbered_aloud(given, "Attributes", tell)
 
 
-def numbered(names: list[str], things: str, tell: Callable[[str], None]) -> list[str]:
-    """`names`, with a number after each one that is repeated."""
-    counts, last = Counter(names), Counter[str]()
-    unique = []
-    for name in names:  # Orange's function for this is quadratic
-        own = name
-        while counts[name] > 1 and own in counts:
-            last[name] += 1
-            own = f"{name} ({last[name]})"
-        unique.append(own)
-    if last:
-        tell(f"{things} that share a name, as '{next(iter(last))}', are numbered.")
+def numbered_aloud(names: list[str], things: str, tell: Callable[[str], None]) -> list[str]:
+    unique = numbered(names)
+    if twins := [name for name, own in zip(names, unique, strict=True) if name != own]:
+        tell(f"{things} that share a name, as '{twins[0]}', are numbered.")
     return unique
 
 

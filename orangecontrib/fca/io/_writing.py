@@ -17,7 +17,7 @@ from Orange.data import Table
 from ..core.limits import Refusal
 from ..tables.columns import Kind, column_kinds, name_column, object_names, stored_cells, true_codes
 from ..tables.tidy import tidied
-from ._tables import numbered
+from ._tables import numbered_aloud
 
 
 class NotWritable(OSError, Refusal):
@@ -73,8 +73,8 @@ def context_of(data: Table) -> tuple[list[str], list[str], list[np.ndarray]]:
     objects = [name.strip() for name in object_names(data)]
     attributes = [variable.name.strip() for variable in features]
     return (
-        numbered(objects, "Objects", warnings.warn),
-        numbered(attributes, "Attributes", warnings.warn),
+        numbered_aloud(objects, "Objects", warnings.warn),
+        numbered_aloud(attributes, "Attributes", warnings.warn),
         intents,
     )
 

@@ -4,7 +4,7 @@ from Orange.data import Table
 from Orange.data.io import FileFormat
 
 from ..tables.text import excerpt
-from ._lines import broken, filled, is_number, read_lines
+from ._lines import broken, filled, is_count, read_lines
 from ._tables import context_table, crosses_of
 
 
@@ -20,8 +20,8 @@ class FimiContextFormat(FileFormat):
         transactions = []
         for line in lines[: with_items[-1].number]:
             words = line.text.split()
-            if not all(map(is_number, words)):
-                stray = next(word for word in words if not is_number(word))
+            if not all(map(is_count, words)):
+                stray = next(word for word in words if not is_count(word))
                 raise broken(line.number, f"an item is a whole number, not {excerpt(stray)}")
             transactions.append(list(map(int, words)))
         items = sorted(set().union(*transactions))

@@ -11,7 +11,7 @@ from threadpoolctl import threadpool_info, threadpool_limits
 
 from orangecontrib.fca import FactorReplace, MFImputer
 from orangecontrib.fca.core import LimitError
-from orangecontrib.fca.evaluation.experiment import hide_cells
+from orangecontrib.fca.evaluation import hide_cells
 from orangecontrib.fca.impute import columns as impute
 from orangecontrib.fca.impute.blas import one_blas_thread
 

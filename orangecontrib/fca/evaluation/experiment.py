@@ -6,24 +6,19 @@ from dataclasses import dataclass
 from itertools import chain, product
 
 import numpy as np
-import scipy.sparse as sp
 from Orange.data import ContinuousVariable, DiscreteVariable, Table
 
 from ..core.comparison.capped import concepts_within, quick_refusal
 from ..core.comparison.pairing import compare_concepts
-from ..core.concepts.finding import MAX_CONCEPTS, Concepts, check_support
+from ..core.concepts.finding import MAX_CONCEPTS, Concepts
 from ..core.context import Context
-from ..core.limits import LimitError, Refusal
+from ..core.limits import Refusal
 from ..core.progress import Callback, stage
-from ..scaling.fitted import MAX_DENSE_CELLS
 from ..scaling.settings import Scaling, fit_scaling
-from ..tables.columns import Kind, column_readings
-from ..tables.conversion import recoded
-from ..tables.derived import with_features
-from ..tables.frames import Returns, read_frame, takes_frames
+from ..tables.frames import read_frame
 from ..tables.misread import warn_if_misread
 from ..tables.text import listing
-from ..tables.tidy import tidied, with_text_marks
+from .hiding import check_rate, hide_cells, spelled_out
 from .imputers import (
     BASELINE,
     CellJudge,
@@ -33,6 +28,7 @@ from .imputers import (
     complete,
     named_imputers,
 )
+from .matching import check_reference
 from .preview import experiment_html
 from .scores import Score, Similarities, equality_scores, named_scores, score_table, similarities_of
 
@@ -114,21 +110,6 @@ class Experiment:
         return score_table(rows, keys, cells)
 
 
-@takes_frames(Returns.FILLED)
-def hide_cells(data: Table, rate: float, *, seed: int = 0) -> Table:
-    """A copy of `data` with a share `rate` of its known feature cells made missing.
-
-    With one seed, a higher rate hides the same cells and more. An empty cell of a cross table is
-    a known "no", so such columns come back with the values 0 and 1.
-    """
-    _check_rate(rate)
-    data = _spelled_out(data)
-    features = np.array(data.X, float, order="C")
-    known = np.random.default_rng(seed).permutation(np.flatnonzero(~np.isnan(features)))
-    features.flat[known[: round(rate * len(known))]] = np.nan
-    return with_features(data, data.domain.attributes, features)
-
-
 def hide_and_complete(
     data: Table,
     imputers: Mapping[str, Imputer] | Iterable[Imputer] = (),
@@ -164,12 +145,12 @@ def hide_and_complete(
     if not rates or repeats < 1:
         raise Refusal("The experiment needs at least one rate and one repeat.")
     for rate in rates:
-        _check_rate(rate)
+        check_rate(rate)
     given, data = data, read_frame(data, target)
     source = None if given is data else (given, data)
     check_reference(data, min_support)
     warn_if_misread(data)
-    data, named = _spelled_out(data), named_imputers(imputers, source)
+    data, named = spelled_out(data), named_imputers(imputers, source)
     fitted = fit_scaling(scaling, data, stage(callback, 0, 0))
     judge, was_missing = CellJudge(data), np.isnan(data.X)
 
@@ -225,44 +206,3 @@ def _refuse_if_none_imputes(
         raise failures[BASELINE].__cause__ or failures[BASELINE]
     if sum(isinstance(failure, NoImputer) for failure in failures.values()) == len(named) - 1:
         raise next(iter(failures.values()))
-
-
-def check_reference(data: Table, min_support: int) -> None:
-    """Refuse a table on which every score would be an empty 1, or 0/0."""
-    check_support(min_support)
-    if not len(data) or not with_text_marks(data).domain.attributes:
-        raise Refusal(f"The reference table has no {'features' if len(data) else 'rows'}.")
-    if min_support > len(data):
-        raise Refusal(
-            f"No concept has a support of {min_support:,}: there are only {len(data):,} rows."
-        )
-
-
-def _check_rate(rate: float) -> None:
-    if not 0 <= rate < 1:
-        raise Refusal(f"A rate is a share of the cells, from 0 to below 1, not {rate}.")
-
-
-def _spelled_out(data: Table) -> Table:
-    """`data`, dense, and with a value for "no" in each yes/no column: a gap must differ from no."""
-    data = tidied(data)
-    marks = {
-        index: reading
-        for index, reading in enumerate(column_readings(data))
-        if reading.kind is Kind.MARK or reading.yes and not reading.no
-    }
-    if not marks and not sp.issparse(data.X):
-        return data
-    if data.X.shape[0] * data.X.shape[1] > MAX_DENSE_CELLS:
-        raise LimitError(
-            f"Cells are hidden in tables of at most {MAX_DENSE_CELLS:,} cells. Sample the rows."
-        )
-    features = data.X.toarray().astype(float) if sp.issparse(data.X) else data.X.astype(float)
-    variables = [v.copy() if v.sparse else v for v in data.domain.attributes]
-    for variable in variables:
-        variable.sparse = False
-    for index, reading in marks.items():
-        own = data.domain.attributes[index]
-        features[:, index] = recoded(data, own, reading.meaning)
-        variables[index] = DiscreteVariable(own.name, ("0", "1"))
-    return with_features(data, variables, features)

@@ -1,6 +1,6 @@
 """Line up the rows and columns of an estimated table with those of its reference."""
 
-from collections import Counter
+from collections import Counter, defaultdict, deque
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from itertools import compress
@@ -10,11 +10,13 @@ import numpy as np
 import scipy.sparse as sp
 from Orange.data import Table, Variable
 
+from ..core.concepts.finding import check_support
 from ..core.limits import Refusal
 from ..tables.columns import Kind, Reading, column_readings, name_column, object_names
 from ..tables.conversion import recoded
 from ..tables.marks import spelling
 from ..tables.text import listing
+from ..tables.tidy import with_text_marks
 
 _STRANGER = -1.0  # the code of a category that the reference lacks
 
@@ -30,6 +32,17 @@ class Matched:
     order: np.ndarray  # the estimated table's row for each of the reference's
     rows_matched_by: str
     extra_columns: tuple[str, ...]
+
+
+def check_reference(data: Table, min_support: int) -> None:
+    """Refuse a table on which every score would be an empty 1, or 0/0."""
+    check_support(min_support)
+    if not len(data) or not with_text_marks(data).domain.attributes:
+        raise Refusal(f"The reference table has no {'features' if len(data) else 'rows'}.")
+    if min_support > len(data):
+        raise Refusal(
+            f"No concept has a support of {min_support:,}: there are only {len(data):,} rows."
+        )
 
 
 def match_tables(reference: Table, estimated: Table) -> Matched:
@@ -66,16 +79,20 @@ def _match_rows(reference: Table, estimated: Table) -> tuple[np.ndarray, str]:
     return np.arange(len(reference)), "position"
 
 
+def paired(keys: Sequence[Hashable], others: Sequence[Hashable]) -> np.ndarray:
+    """The places of equal keys on both sides. Repeats pair up in order."""
+    places: dict[Hashable, deque[int]] = defaultdict(deque)
+    for place, key in enumerate(others):
+        places[key].append(place)
+    pairs = [(place, places[key].popleft()) for place, key in enumerate(keys) if places.get(key)]
+    return np.array(pairs, np.intp).reshape(-1, 2).T
+
+
 def _order(keys: Sequence[Hashable], others: Sequence[Hashable]) -> np.ndarray | None:
-    """Where each key is among the `others`, if both hold the same. Repeats pair up in order."""
+    """Where each key is among the `others`, if both hold the same."""
     if keys == others:
         return np.arange(len(keys))
-    if Counter(keys) != Counter(others):
-        return None
-    places: dict[Hashable, list[int]] = {}
-    for place in reversed(range(len(others))):
-        places.setdefault(others[place], []).append(place)
-    return np.array([places[key].pop() for key in keys], int)
+    return paired(keys, others)[1] if Counter(keys) == Counter(others) else None
 
 
 def _different_rows(only_reference: list[str], only_estimated: list[str]) -> Refusal:

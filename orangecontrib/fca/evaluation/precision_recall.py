@@ -19,8 +19,7 @@ from ..tables.frames import read_frame
 from ..tables.text import listing
 from ..tables.tidy import with_text_marks
 from .differences import Differences
-from .experiment import check_reference
-from .matching import match_tables
+from .matching import check_reference, match_tables
 from .scores import ConceptScores
 from .shared import LeftOut, SharedPart, shared_part
 

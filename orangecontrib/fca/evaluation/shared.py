@@ -1,7 +1,5 @@
 """The rows and columns that two versions of a table share."""
 
-from collections import defaultdict, deque
-from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -13,6 +11,7 @@ from ..core.limits import Refusal
 from ..tables.columns import name_column, object_names
 from ..tables.derived import with_features
 from ..tables.text import counted, listing
+from .matching import paired
 
 
 @dataclass(frozen=True)
@@ -48,9 +47,9 @@ def shared_part(reference: Table, estimated: Table) -> SharedPart:
     columns = [index for index, own in enumerate(features) if own.name in estimated.domain]
     if not columns:
         raise Refusal("The tables share no column.")
-    own, other = _paired(reference.ids.tolist(), estimated.ids.tolist())
+    own, other = paired(reference.ids.tolist(), estimated.ids.tolist())
     if not len(own) and name_column(reference) is not None and name_column(estimated) is not None:
-        own, other = _paired(objects, object_names(estimated))
+        own, other = paired(objects, object_names(estimated))
     if not len(own):
         if len(reference) != len(estimated):
             raise Refusal(
@@ -64,12 +63,3 @@ def shared_part(reference: Table, estimated: Table) -> SharedPart:
         cells = reference.X.tocsr() if sp.issparse(reference.X) else reference.X
         reference = with_features(reference, [features[c] for c in columns], cells[:, columns])
     return SharedPart(reference[own], estimated[other], [objects[row] for row in own], left_out)
-
-
-def _paired(keys: Sequence[Hashable], others: Sequence[Hashable]) -> np.ndarray:
-    """The places of equal keys on both sides. Repeats pair up in order."""
-    places: dict[Hashable, deque[int]] = defaultdict(deque)
-    for place, key in enumerate(others):
-        places[key].append(place)
-    pairs = [(place, places[key].popleft()) for place, key in enumerate(keys) if places.get(key)]
-    return np.array(pairs, np.intp).reshape(-1, 2).T

@@ -150,9 +150,7 @@ class _Painter:
         if not diagram.classes:
             halves = ("0.55" if diagram.plain else self.blue, 180, 360), ("k", 0, 180)
             return [halves[side] for side in (ABOVE, BELOW) if diagram.introduces[side, node]]
-        counts = diagram.class_counts[node]
-        angles = 270 - 360 * np.append(0, np.cumsum(counts)) / max(diagram.supports[node], 1)
-        return [(self.colors[at], angles[at + 1], angles[at]) for at in np.flatnonzero(counts)]
+        return [(self.colors[at], 270 - end, 270 - start) for at, start, end in diagram.pie(node)]
 
     def _legend_rows(self, width: float) -> list[list[tuple[str, Any]]]:
         """An entry has a class's colour, or whether its ring is loose, or None."""

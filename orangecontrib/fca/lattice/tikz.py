@@ -110,9 +110,7 @@ class _Picture:
         if not diagram.classes:
             halves = ("black!45" if diagram.plain else "fcaAttribute", 0, 180), ("black", 180, 360)
             return [halves[side] for side in (ABOVE, BELOW) if diagram.introduces[side, node]]
-        counts = diagram.class_counts[node]
-        angles = 90 + 360 * np.append(0, np.cumsum(counts)) / max(diagram.supports[node], 1)
-        return [(f"fcaClass{at}", angles[at], angles[at + 1]) for at in np.flatnonzero(counts)]
+        return [(f"fcaClass{at}", 90 + start, 90 + end) for at, start, end in diagram.pie(node)]
 
     def legend(self) -> Iterator[str]:
         classes = self.diagram.classes

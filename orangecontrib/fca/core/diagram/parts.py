@@ -29,6 +29,12 @@ class Diagram:
     notes: Sequence[str]  # for the legend
     plain: bool  # black on white, with equal nodes
 
+    def pie(self, node: int) -> list[tuple[int, float, float]]:
+        """Each class in a node, with its two angles in degrees from the top, anticlockwise."""
+        counts = self.class_counts[node]
+        angles = 360 * np.append(0, np.cumsum(counts)) / max(self.supports[node], 1)
+        return [(at, angles[at], angles[at + 1]) for at in np.flatnonzero(counts).tolist()]
+
 
 class Highlight(NamedTuple):
     """Selected nodes, and all that lies above or below one of them."""

@@ -44,6 +44,10 @@ def counting_rows(data: Table) -> np.ndarray:
     return counts
 
 
+def count_unused(data: Table) -> int:
+    return int(np.sum(~counting_rows(data)))
+
+
 def dense_blocks(matrix: Any) -> Iterator[np.ndarray]:
     """A dense or sparse matrix as dense blocks of rows; at least one."""
     step = max(_BLOCK_CELLS // max(matrix.shape[1], 1), 1)

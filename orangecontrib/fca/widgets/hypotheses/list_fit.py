@@ -8,6 +8,7 @@ from Orange.data import Table
 
 from ...core.limits import Refusal
 from ...core.progress import Callback
+from ...hypotheses.base import count_unused
 from ...hypotheses.learner import IntervalHypothesisTreeLearner
 from ...hypotheses.model import IntervalHypothesisTreeModel
 from ..common.records import Column
@@ -21,6 +22,7 @@ class Fit:
     rows: Table  # in the model's features
     hypotheses: Table
     explained: Table  # the data, with the deciding rule as its last meta
+    n_unused: int
     new_explained: Table | None = None
     new_refusal: str = ""
 
@@ -30,7 +32,8 @@ def fit(
 ) -> Fit:
     model = learner(data, callback)
     rows, explained = model.data_to_model_domain(data), model.with_rules(data)
-    return explain_new(Fit(model, rows, model.hypotheses_table(), explained), new, callback)
+    fitted = Fit(model, rows, model.hypotheses_table(), explained, count_unused(data))
+    return explain_new(fitted, new, callback)
 
 
 def explain_new(fitted: Fit, new: Table | None, _callback: Callback) -> Fit:

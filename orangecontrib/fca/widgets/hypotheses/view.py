@@ -103,7 +103,7 @@ class _Drawing:
             draw(feature, self.data.get_column(feature), area, interval, own_tests)
             top += _PLOT_HEIGHT + _BAR_HEIGHT + self.line_height + 8
         if len(shown) < len(features):
-            more = f"{len(features) - len(shown):,} more features are in the Hypotheses output."
+            more = f"{len(features) - len(shown):,} more features are not drawn."
             self._text(more, _MARGIN, top, self.font, self.right)
             top += self.line_height + _MARGIN
         return top

@@ -20,10 +20,10 @@ from ..implications.question import word_question
 from ..scaling.settings import Scaling
 from ..tables.text import counted
 from .common.base import ContextWidget, Job
+from .common.latex import add_latex_button
 from .common.records import Column
 from .common.report import report_items, report_records
 from .common.text import plain_label
-from .context.latex_button import LatexButton
 from .implications.answer_box import AnswerBox
 from .implications.rules_view import RulesView
 from .scaling.cross_table import CrossTable, report_crosses
@@ -87,7 +87,7 @@ class OWAttributeExploration(ContextWidget):
         self.undo_button = button(label="Undo", callback=self.undo)
         self.restart_button = button(label="Start Over", callback=self.start_over)
         self.forget_button = button(label="Forget the Unused", callback=self.forget_unused)
-        self.latex_button = LatexButton(box, self, self._latex)
+        self.latex_button = add_latex_button(box, self, self._latex)
         self.add_negations_switch(gui.vBox(self.controlArea, "Scaling"))
         gui.rubber(self.controlArea)
         gui.auto_send(self.buttonsArea, self, "auto_commit")

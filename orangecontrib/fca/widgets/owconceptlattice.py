@@ -25,6 +25,7 @@ from ..lattice.places import Arrangement
 from ..lattice.search import searchable_names, searched_intents
 from ..lattice.tikz import tikz_picture
 from .common.base import ContextWidget, Job
+from .common.latex import LatexMenu
 from .common.report import report_items
 from .common.text import plain_label
 from .lattice import text
@@ -70,6 +71,7 @@ class OWConceptLattice(ContextWidget):
         no_concepts = Msg("No concept has {:,} rows: the data has {:,}.")
         not_marked = Msg("{}")
         not_found = Msg("{}")
+        no_latex = Msg("{}")
         only_nearest = Msg("Only the {:,} nearest concepts are shown. Raise the minimum support.")
         centre_changed = Msg("The concept in the centre had attributes that the data lacks.")
         in_layers = Msg(f"Past {MAX_ADDITIVE_EDGES:,} edges, a diagram is drawn in layers.")
@@ -110,7 +112,7 @@ class OWConceptLattice(ContextWidget):
         self._marks_changed = False
         self._drawn: tuple[Choice, Arrangement] | None = None  # the last, kept between inputs
         self.view = DiagramView(self.mainArea, self._tooltip, self._light)
-        self.toolbar = Toolbar(self.mainArea, self.view, self.tikz)
+        self.toolbar = Toolbar(self.mainArea, self.view, LatexMenu(self, self.tikz, "Picture"))
         self.toolbar.searched.connect(self.search)
         self.view.selection_changed.connect(self._on_selection_changed)
         self.view.node_moved.connect(self._on_node_moved)

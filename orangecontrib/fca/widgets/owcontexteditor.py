@@ -18,10 +18,10 @@ from ..context.pasting import write_block
 from ..core.limits import Refusal
 from ..tables.text import listing
 from .common.base import GAPS, BackgroundWidget, Job
+from .common.latex import add_latex_button
 from .common.report import report_items
 from .common.text import plain_label
 from .context.editable_table import EditableCrossTable
-from .context.latex_button import LatexButton
 from .scaling.cross_table import report_crosses
 
 HINT = (
@@ -106,7 +106,7 @@ class OWContextEditor(BackgroundWidget):
             self.buttons[text].setToolTip(tooltip)
         box = gui.vBox(self.controlArea, "Context")
         self.summary = plain_label(box)
-        self.latex_button = LatexButton(box, self, self._latex)
+        self.latex_button = add_latex_button(box, self, self._latex)
         gui.rubber(self.controlArea)
         gui.auto_send(self.buttonsArea, self, "auto_commit")
 

@@ -21,10 +21,10 @@ from ..implications.text import IMPOSSIBLE, percent_text
 from ..tables.text import counted, joined
 from .common.base import ContextWidget, Job
 from .common.controls import add_choice
+from .common.latex import add_latex_button
 from .common.records import Column
 from .common.report import report_items, report_records
 from .common.text import plain_label
-from .context.latex_button import LatexButton
 from .implications.question_box import QuestionBox
 from .implications.rules_view import RulesView
 
@@ -148,7 +148,7 @@ class OWImplications(ContextWidget):
             form.addRow(label, combo)
 
         self.summary = plain_label(gui.vBox(self.controlArea, "Result"))
-        self.latex_button = LatexButton(self.summary.parent(), self, self._latex)
+        self.latex_button = add_latex_button(self.summary.parent(), self, self._latex)
         gui.rubber(self.controlArea)
         gui.auto_send(self.buttonsArea, self, "auto_commit")
 

@@ -133,6 +133,6 @@ class TestOWContextEditor(WidgetTest):
         with TemporaryDirectory() as folder:
             for path in Path(folder, "a.tex"), Path(folder, "gone", "a.tex"):
                 with patch.object(QFileDialog, "getSaveFileName", return_value=(str(path), "")):
-                    self.widget.latex_button.save()
+                    self.widget.latex_button.menu().save()
             assert Path(folder, "a.tex").read_text().count(r"\times") == 5
         assert self.widget.Warning.no_latex.is_shown()

@@ -100,7 +100,7 @@ class TestOWImplications(WidgetTest):
         everything = Implications(self.zoo, None, 1).to_table().metas.tolist()
         expected = [rule for rule in everything if "fins" in str(rule)]
         assert self.output("rules").metas.tolist() == expected
-        self.widget.latex_button.copy()
+        self.widget.latex_button.menu().copy()
         assert QApplication.clipboard().text().count("rightarrow") == len(expected)
 
     def test_common_attributes_are_omitted_except_in_released_workflows(self):

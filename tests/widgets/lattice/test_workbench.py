@@ -9,7 +9,7 @@ import numpy as np
 from AnyQt.QtCore import QEvent, QPointF, Qt
 from AnyQt.QtGui import QImage
 from AnyQt.QtTest import QTest
-from AnyQt.QtWidgets import QApplication, QFileDialog, QMessageBox
+from AnyQt.QtWidgets import QApplication, QFileDialog
 from Orange.data import Table
 from orangewidget.io import PngFormat
 
@@ -187,18 +187,16 @@ class TestWorkbench(LatticeTest):
         copy, save = self.widget.toolbar.tikz_button.menu().actions()
         copy.trigger()
         assert QApplication.clipboard().text().count(r"\coordinate") == 5
-        with (
-            tempfile.TemporaryDirectory() as folder,
-            patch.object(QMessageBox, "critical") as error,
-        ):
+        warning = self.widget.Warning.no_latex
+        with tempfile.TemporaryDirectory() as folder:
             for path in Path(folder) / "no" / "such.tex", Path(folder) / "lattice.tex":
                 with patch.object(QFileDialog, "getSaveFileName", return_value=(str(path), "")):
                     save.trigger()
-            assert error.call_count == 1
+                assert warning.is_shown() != path.exists()
             assert path.read_text("utf-8") == self.widget.tikz(standalone=True)
-            with patch.object(tikz, "MAX_COMMANDS", 10):
-                copy.trigger()
-            assert "fewer concepts" in error.call_args.args[2]
+        with patch.object(tikz, "MAX_COMMANDS", 10):
+            copy.trigger()
+        assert "fewer concepts" in str(warning)
 
     def test_hypotheses_are_marked_among_intervals(self):
         self.widget = widget = self.open(paper_table()[:4], attribute_labels="full")

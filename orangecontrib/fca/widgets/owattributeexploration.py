@@ -1,3 +1,5 @@
+"""Attribute Exploration: answer questions until a domain's implications are known."""
+
 from collections.abc import Callable
 from copy import deepcopy
 from dataclasses import dataclass

@@ -1,3 +1,5 @@
+"""Boolean Factors: patterns that cover the data, exactly or despite noise."""
+
 from dataclasses import dataclass
 from functools import partial
 from math import floor

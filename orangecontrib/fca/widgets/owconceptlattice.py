@@ -1,3 +1,5 @@
+"""Concept Lattice: the line diagram, to search, select from and publish."""
+
 import operator
 from collections.abc import Sequence
 from dataclasses import replace

@@ -1,3 +1,5 @@
+"""Context Editor: type or change a cross table."""
+
 from collections.abc import Callable
 from functools import partial
 from typing import Any

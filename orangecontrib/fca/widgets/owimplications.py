@@ -1,3 +1,5 @@
+"""Implications: the rules that hold in a table, and answers to typed ones."""
+
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -108,9 +110,8 @@ class OWImplications(ContextWidget):
 
     @classmethod
     def migrate_settings(cls, settings: dict[str, Any], version: int | None) -> None:
-        if (
-            version or 1
-        ) < 2 and "min_support" in settings:  # of a workflow, and not the user's defaults
+        is_of_workflow = "min_support" in settings  # the user's defaults lack it
+        if (version or 1) < 2 and is_of_workflow:
             settings.update(omit_common=False, search_longer=True)
         super().migrate_settings(settings, version)
 

@@ -1,6 +1,9 @@
 """How the widgets' plots are set up."""
 
+from html import escape
+
 import pyqtgraph as pg
+from AnyQt.QtGui import QColor
 from AnyQt.QtWidgets import QWidget
 from Orange.widgets.visualize.utils.plotutils import AxisItem, GraphicsView
 
@@ -19,3 +22,8 @@ class PlotsView(GraphicsView):
         plot.setMouseEnabled(False, False)
         plot.hideButtons()
         return plot
+
+
+def legend_entry(color: QColor, name: str, glyph: str = "■") -> str:
+    """HTML for a plot's label."""
+    return f'<span style="color: {color.name()}">{glyph}</span>&nbsp;{escape(name)}'

@@ -185,7 +185,7 @@ class RecordsView(QTableView):
             self.selection_changed.emit()
 
     def report_rows(self, limit: int = 100) -> list[list[str]]:
-        """The header and the first rows as shown, as plain text for `views.report`."""
+        """The header and the first rows as shown, as plain text for a report."""
         model = self._records
         rows = [[column.title for column in model.columns]]
         for row in range(min(model.rowCount(), limit)):

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from html import escape
 
 import numpy as np
 import pyqtgraph as pg
@@ -12,7 +11,7 @@ from AnyQt.QtWidgets import QWidget
 from Orange.widgets.utils.colorpalettes import LimitedDiscretePalette
 
 from ...evaluation.scores import EQUALITIES, Score
-from ..common.plots import PlotsView
+from ..common.plots import PlotsView, legend_entry
 
 _GREY = QColor(140, 140, 140)
 _FATES = {"lost": QColor(225, 130, 60), "kept": QColor(70, 150, 220), "spurious": _GREY}
@@ -66,10 +65,7 @@ class ScorePlots(PlotsView):
         self, axis_title: str, entries: Sequence[tuple[str, str, QColor]], n_columns: int
     ) -> None:
         """One title for all panels, and a legend of names, glyphs and colours."""
-        parts = [
-            f'<span style="color: {color.name()}">{glyph}</span>&nbsp;{escape(name)}'
-            for name, glyph, color in entries
-        ]
+        parts = [legend_entry(color, name, glyph) for name, glyph, color in entries]
         lines = ["&emsp;&emsp;".join(parts[at : at + 3]) for at in range(0, len(parts), 3)]
         color, first = self.palette().text().color(), 2  # below any row of plots
         for row, line in enumerate([axis_title, *lines], first):

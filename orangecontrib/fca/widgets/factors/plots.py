@@ -12,7 +12,7 @@ from AnyQt.QtWidgets import QToolTip, QWidget
 from Orange.widgets.visualize.utils.plotutils import AxisItem
 
 from ...factors.picture import MatrixPicture
-from ..common.plots import PlotsView
+from ..common.plots import PlotsView, legend_entry
 from ..common.text import plain_tooltip
 
 # Unlike Orange's first class colours, which the list beside the picture uses.
@@ -174,7 +174,7 @@ def _paint(
 
 
 def _key(color: Any, name: str, sign: str = "■") -> str:
-    return f'<span style="color: {QColor(*map(int, color)).name()}">{sign}</span> {name}'
+    return legend_entry(QColor(*map(int, color)), name, sign)
 
 
 def _gathering_order(memberships: np.ndarray) -> np.ndarray:

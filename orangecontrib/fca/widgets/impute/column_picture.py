@@ -11,7 +11,7 @@ from AnyQt.QtWidgets import QWidget
 from Orange.data import Variable
 
 from ...tables.text import number_text, value_text
-from ..common.plots import PlotsView
+from ..common.plots import PlotsView, legend_entry
 
 _KNOWN, _IMPUTED, _HELD_OUT = QColor(150, 150, 150), QColor(225, 130, 60), QColor(70, 150, 220)
 _BINS, _MOST_CATEGORIES, _MOST_POINTS, _LONGEST_NAME = 20, 10, 2000, 16
@@ -60,10 +60,7 @@ class ColumnPicture(PlotsView):
             (_IMPUTED, "■", f"imputed ({len(values.imputed):,})"),
             (_HELD_OUT, "●", f"held out ({len(values.truth):,})"),
         ]
-        legend = "&emsp;".join(
-            f'<span style="color: {own.name()}">{glyph}</span>&nbsp;{name}'
-            for own, glyph, name in entries
-        )
+        legend = "&emsp;".join(legend_entry(own, name, glyph) for own, glyph, name in entries)
         for row, line in enumerate(filter(None, [legend, note]), 1):
             self.figure.addLabel(line, row, 0, colspan=2, color=color)
         self.figure.resize(self.range.size())

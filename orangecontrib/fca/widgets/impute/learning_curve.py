@@ -7,7 +7,7 @@ from AnyQt.QtGui import QColor
 from AnyQt.QtWidgets import QWidget
 
 from ...core.completion.errors import Assessment
-from ..common.plots import PlotsView
+from ..common.plots import PlotsView, legend_entry
 
 _HELD_OUT, _TRAINING, _BASELINE = QColor(70, 150, 220), QColor(225, 130, 60), QColor(140, 140, 140)
 _MAX_TICKS = 10
@@ -60,9 +60,6 @@ class LearningCurve(PlotsView):
             (_TRAINING, "■", "training cells"),
             (_BASELINE, "– –", "mean or mode"),
         ]
-        parts = [
-            f'<span style="color: {color.name()}">{glyph}</span>&nbsp;{name}'
-            for color, glyph, name in entries
-        ]
+        parts = [legend_entry(color, name, glyph) for color, glyph, name in entries]
         if self._legend is not None:
             self._legend.setText(("&nbsp;" * 5).join(parts), color=self.palette().text().color())

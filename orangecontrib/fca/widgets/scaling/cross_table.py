@@ -1,7 +1,6 @@
 """A formal context as a table of crosses, read straight from its packed columns."""
 
 from collections.abc import Sequence
-from html import escape
 from typing import Any
 
 import numpy as np
@@ -20,6 +19,7 @@ from AnyQt.QtWidgets import (
 from Orange.widgets.widget import OWWidget
 
 from ...core.context import Context
+from ..common.report import report_cells
 from ..common.text import plain_tooltip
 
 _MAX_LABEL = 170  # pixels
@@ -171,10 +171,8 @@ class CrossTable(QTableView):
 def report_crosses(widget: OWWidget, title: str, table: CrossTable) -> None:
     model = table.model()
     objects, attributes = model.objects[: _REPORTED[0]], model.attributes[: _REPORTED[1]]
-    lines = ["".join(f"<th>{escape(name)}</th>" for name in ["", *attributes])]
-    for row, name in enumerate(objects):
-        marks = (f"<td>{model.mark(row, column)}</td>" for column in range(len(attributes)))
-        lines.append(f"<th>{escape(name)}</th>{''.join(marks)}")
-    widget.report_raw(title, "<table>" + "".join(f"<tr>{line}</tr>" for line in lines) + "</table>")
+    columns = range(len(attributes))
+    rows = ([name, *(model.mark(row, at) for at in columns)] for row, name in enumerate(objects))
+    report_cells(widget, title, ["", *attributes], rows)
     if len(objects) < len(model.objects) or len(attributes) < len(model.attributes):
         widget.report_caption(f"The first {len(objects)} objects and {len(attributes)} attributes.")

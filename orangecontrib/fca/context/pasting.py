@@ -1,4 +1,4 @@
-"""Cells on the clipboard, as spreadsheets put them there: parted by tabs and line ends."""
+"""Cells on the clipboard, as spreadsheets put them there: separated by tabs and line ends."""
 
 import csv
 import io

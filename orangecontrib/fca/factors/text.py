@@ -23,7 +23,7 @@ def describe_result(model: FactorModel) -> str:
         return _describe_tolerant(model)
     percent = floor(round(1000 * model.coverage, 6)) / 10  # never round up to 100
     subject = "1 factor covers" if len(model) == 1 else f"{len(model):,} factors cover"
-    text = f"{subject} {percent:g} % of {model.n_ones:,} ones."
+    text = f"{subject} {percent:g} % of the {_crosses(model.n_ones)}."
     if model.lower_bound is None or model.coverage < 1:
         return text
     if model.lower_bound == len(model):
@@ -39,9 +39,13 @@ def _describe_tolerant(model: FactorModel) -> str:
         return f"{subject} every known cell right."
     percent = ceil(round(1000 * model.error, 6)) / 10  # never round down to 0
     return (
-        f"{subject} {percent:g} % of the known cells wrong: {counted(model.n_added, 'one')} added, "
+        f"{subject} {percent:g} % of the known cells wrong: {_crosses(model.n_added)} added, "
         f"{model.n_unexplained:,} unexplained. Tolerant factors need not be concepts of the data."
     )
+
+
+def _crosses(count: int) -> str:
+    return counted(count, "cross", "crosses")
 
 
 def describe_no_factors(model: FactorModel) -> str:
@@ -63,7 +67,7 @@ def describe_settings(factorizer: BooleanFactors) -> list[tuple[str, str]]:
         most = f", at most {factorizer.max_factors:,}" if factorizer.max_factors else ""
         number = str(factorizer.n_factors or f"automatic{most}")
         return [("Algorithm", ALGORITHM_NAMES["tolerant"]), ("Number of factors", number)]
-    stops = [f"{100 * factorizer.coverage:g} % of the ones"] if factorizer.coverage < 1 else []
+    stops = [f"{100 * factorizer.coverage:g} % of the crosses"] if factorizer.coverage < 1 else []
     stops += [f"{factorizer.max_factors:,} factors"] if factorizer.max_factors else []
     fallback = ", or 1 with no categorical class" * isinstance(factorizer, ClassGuidedFactors)
     return [

@@ -28,7 +28,7 @@ class CrossTableFormat(GridFormat, FileFormat):
         header, *below = rows[_header_position(rows) :]
         body = [row for row in below if row.cells != header.cells]  # as on each printed page
         if len(header.cells) == 1 and all(row.n_filled == 1 for row in body):
-            raise broken(header.number, "there is only one column. Part the cells with commas")
+            raise broken(header.number, "there is only one column. Put commas between cells")
         names = _names(header, body)
         cells = np.full((len(body), len(names)), "", object)
         for target, row in zip(cells, body, strict=True):

@@ -26,7 +26,7 @@ class PairsFormat(GridFormat, FileFormat):
 
     def table_of(self, rows: list[Row], notes: list[str]) -> tuple[Table, list[Row]]:
         if all(row.n_filled < 2 for row in rows):
-            raise broken(rows[0].number, "there is only one column. Part the cells with commas")
+            raise broken(rows[0].number, "there is only one column. Put commas between cells")
         header, body = _split(rows, notes)
         body = [row for row in body if not header or row.cells != header[0].cells]
         intents: dict[str, list[int]] = {}

@@ -46,8 +46,8 @@ def listing(names: Sequence[Any], limit: int = 5) -> str:
     return joined([f"'{name}'" for name in names[:limit]], limit, len(names))
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+def counted(count: int, noun: str, plural: str = "") -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
 def excerpt(text: str) -> str:

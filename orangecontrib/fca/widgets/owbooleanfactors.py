@@ -99,7 +99,7 @@ class OWBooleanFactors(ContextWidget):
             "There are more factors ({:,}) than attributes ({:,}).\n"
             "{} For fewer, cut the curve or use Fewest factors."
         )
-        skipped_gaps = Msg("Missing cells: {:,}. They count as neither ones nor zeros.")
+        skipped_gaps = Msg("Missing cells: {:,}. They count as neither yes nor no.")
 
     settings_version = 1
     algorithm = Setting("grecond")
@@ -147,10 +147,11 @@ class OWBooleanFactors(ContextWidget):
         self._stop_box = gui.vBox(self.controlArea, "Stop at")
         self.stop_buttons = add_modes(
             self._stop_box, self, "stop", self.restart_job,
-            {EXACT: "Exact cover", SHARE: "Share of the ones:", NUMBER: "Number of factors:"},
+            {EXACT: "Exact cover", SHARE: "Share of the crosses:", NUMBER: "Number of factors:"},
             {SHARE: ("coverage_percent", 100), NUMBER: ("max_factors", MAX_FACTORS)},
         )  # fmt: skip
         self.controls.coverage_percent.setSuffix(" %")
+        self.stop_buttons[SHARE].setToolTip("A cross is a cell where a row has an attribute.")
         self._number_box = gui.vBox(self.controlArea, "Number of factors")
         self.number_buttons = add_modes(
             self._number_box, self, "tolerant_stop", self.restart_job,

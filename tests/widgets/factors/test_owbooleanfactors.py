@@ -32,7 +32,7 @@ class TestOWBooleanFactors(WidgetTest):
         np.testing.assert_array_equal(self.output("transformed_data").X, model.object_factors)
         assert len(self.output("factors")) == len(model)
         assert self.output("selected_data") is None
-        assert self.widget.summary.text() == f"{len(model)} factors cover 100 % of 761 ones."
+        assert self.widget.summary.text() == f"{len(model)} factors cover 100 % of the 761 crosses."
         assert self.widget.Information.many_factors.is_shown()
         assert not self.widget.Warning.seen_class.is_shown()
 

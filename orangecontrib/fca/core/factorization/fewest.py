@@ -32,8 +32,8 @@ def fewest(context: Context, callback: Callback) -> tuple[np.ndarray, int]:
     distinct = Context(columns, distinct_rows.n_objects)
     if (n_ones := int(distinct.supports.sum())) > MAX_ONES:
         raise LimitError(
-            f"The search for fewest factors takes at most {MAX_ONES:,} ones in distinct rows and "
-            f"columns, and there are {n_ones:,}. Use GreConD, or sample the rows."
+            f"The search for fewest factors takes at most {MAX_ONES:,} crosses in distinct rows "
+            f"and columns, and there are {n_ones:,}. Use GreConD, or sample the rows."
         )
     if not n_ones:
         return context.rows[:0], 0

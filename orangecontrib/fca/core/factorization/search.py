@@ -94,7 +94,8 @@ def _cover_from_below(
         if len(gains) == limit:
             raise LimitError(
                 f"More than {limit:,} factors are needed; that many cover "
-                f"{1 - cover.n_left / n_ones:.1%} of the ones. Stop at a smaller share or number."
+                f"{1 - cover.n_left / n_ones:.1%} of the crosses. "
+                "Stop at a smaller share or number."
             )
         extents.append(extent)
         intents.append(intent)

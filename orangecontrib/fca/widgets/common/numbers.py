@@ -10,7 +10,7 @@ _AMBIGUOUS = re.compile(r"[-+]?(\d+,\d+|\d{1,3}(,\d{3})+(\.\d+)?)")  # a decimal
 
 
 def parse_numbers(text: str, parse: Callable[[str], float] = float) -> list[float]:
-    """Numbers parted by commas, semicolons or spaces."""
+    """Numbers separated by commas, semicolons or spaces."""
     numbers = []
     for group in re.split(r"[;\s]+", text):
         if _AMBIGUOUS.fullmatch(group.strip(",")):

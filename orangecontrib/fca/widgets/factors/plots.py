@@ -66,7 +66,7 @@ class FactorPlots(PlotsView):
 
     def show_coverage(self, cumulative: np.ndarray, cut: int) -> None:
         """`cumulative` holds the share covered after each factor."""
-        self._curve_plot.setLabels(bottom="Factors", left="Ones covered (%)")
+        self._curve_plot.setLabels(bottom="Factors", left="Crosses covered (%)")
         self.choice.setData([], [])
         self._show_curve(100 * np.append(0, cumulative), 100, cut)
 

@@ -26,17 +26,13 @@ def with_blurred_copies(
     n_rows = len(labels)
     each = int(np.clip(min(n_copies // n_rows, _MOST_COPIED_CELLS // values.size), 3, 30))
     source = np.tile(np.arange(n_rows), each)
-    by_class, class_sizes = np.argsort(labels, kind="stable"), np.bincount(labels)
-    class_starts = np.cumsum(class_sizes) - class_sizes
-    classmates = by_class[
-        class_starts[labels[source]] + random.integers(class_sizes[labels[source]])
-    ]
+    mates = classmates(labels, source, random)
     copies = np.empty((len(source), values.shape[1]), order="F")
     for feature, column in enumerate(values.T):
         report(0)
         if examples.patterns.categorical[feature]:
             swaps = random.random(len(source)) < _SWAP_CHANCE
-            copies[:, feature] = column[np.where(swaps, classmates, source)]
+            copies[:, feature] = column[np.where(swaps, mates, source)]
         else:
             spread = _spread(column, labels)[source]
             copies[:, feature] = column[source] + _BLUR * spread * random.normal(size=len(source))
@@ -48,6 +44,12 @@ def with_blurred_copies(
         weights=np.concatenate([weights * (1 - _COPY_SHARE), weights[source] * _COPY_SHARE / each]),
         support=np.concatenate([search.support, np.zeros(len(source))]),
     )
+
+
+def classmates(labels: np.ndarray, rows: np.ndarray, random: np.random.Generator) -> np.ndarray:
+    """For each of `rows`, a random row of the same class."""
+    by_class, sizes, own = np.argsort(labels, kind="stable"), np.bincount(labels), labels[rows]
+    return by_class[(np.cumsum(sizes) - sizes)[own] + random.integers(sizes[own])]
 
 
 def _spread(column: np.ndarray, labels: np.ndarray) -> np.ndarray:

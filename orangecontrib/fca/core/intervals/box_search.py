@@ -29,27 +29,26 @@ def count_failures(
 
 
 @kernel
-def _best_interval(gains: np.ndarray, price: float, mask: np.ndarray) -> tuple[float, float]:
-    """Write the best run of bins into `mask`; return its gain less its cost, and its cost."""
+def best_run(gains: np.ndarray, price: float, mask: np.ndarray) -> tuple[float, float]:
+    """Write the best run of the bins from 1 on; return its gain less its price, and its size."""
     last = len(gains) - 1
-    best, best_first, best_last = -price, 1, 0  # no bin at all: the test "is missing"
-    run, first = 0.0, 1
+    best, low, high = -price, 1, 0  # no bin at all: the test "is missing"
+    run, start = 0.0, 1
     for end in range(1, last + 1):
-        if run < -price:  # better to pay for a lower bound here
-            run, first = -price, end
+        if run < -price:  # a lower bound here pays
+            run, start = -price, end
         run += gains[end]
-        value = run if end == last and first > 1 else run - price
+        value = run if end == last and start > 1 else run - price
         if value > best + _EPSILON:
-            best, best_first, best_last = value, first, end
+            best, low, high = value, start, end
     for index in range(1, last + 1):
-        mask[index] = best_first <= index <= best_last
-    is_two_sided = best_first > 1 and best_last < last
-    return best, 2 * price if is_two_sided else price
+        mask[index] = low <= index <= high
+    return best, 2.0 if low > 1 and high < last else 1.0
 
 
 @kernel
 def _best_subset(gains: np.ndarray, price: float, mask: np.ndarray) -> tuple[float, float]:
-    """Like `_best_interval`, for categories: names either the values taken or those left out."""
+    """As `best_run`, but with the cost. A test names the categories taken or those left out."""
     # Naming a value costs more among many, so that a column of identifiers is never worth it.
     each = price * min(np.log2(max(len(gains) - 1, 2)) / 4, 4.0)
     base = max(price - each, _EPSILON)
@@ -144,7 +143,8 @@ def improve_box(
             if categorical[feature]:
                 value, cost = _best_subset(gains, price, mask)
             else:
-                value, cost = _best_interval(gains, price, mask)
+                value, size = best_run(gains, price, mask)
+                cost = size * price
             mask[0] = gains[0] > _EPSILON
             value += gains[0] * mask[0]
             if untested >= value - _EPSILON:

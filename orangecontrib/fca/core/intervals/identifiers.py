@@ -1,4 +1,4 @@
-"""Categorical columns that only name the rows. They part any classes, and predict nothing."""
+"""Categorical columns that only name the rows. They separate any classes, and predict nothing."""
 
 from collections.abc import Sequence
 from dataclasses import replace

@@ -12,6 +12,7 @@ import numpy as np
 
 from .. import bitset
 from ..progress import Callback, stage
+from .blurring import classmates
 from .cover_vote import cover_vote
 from .patterns import Interval
 from .reshaping import GAP_SIZE, Shape, reshape
@@ -109,12 +110,7 @@ class Lesson:
         self, bins: np.ndarray, labels: np.ndarray, count: int, random: np.random.Generator
     ) -> np.ndarray:
         layout, source = self.grid.layout, np.arange(count) % len(bins)
-        by_class, sizes, own = (
-            np.argsort(labels, kind="stable"),
-            np.bincount(labels),
-            labels[source],
-        )
-        mates = by_class[(np.cumsum(sizes) - sizes)[own] + random.integers(sizes[own])]
+        mates = classmates(labels, source, random)
         is_swapped = random.random((count, bins.shape[1])) < _SWAPPED
         copies = np.where(is_swapped, bins[mates], bins[source])
         moved = np.rint(copies + _BLUR * bins.std(axis=0) * random.normal(size=copies.shape))

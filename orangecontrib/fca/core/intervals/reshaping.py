@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..jit import kernel
+from .box_search import best_run
 from .grid import Layout
 
 GAP_SIZE = 0.5  # what "or is missing" counts for, in comparisons
@@ -23,26 +24,8 @@ class Shape(NamedTuple):
 
 
 @kernel
-def _best_run(gains: np.ndarray, price: float, mask: np.ndarray) -> tuple[float, float]:
-    """Write the best run of the bins from 1 on; return its gain less its price, and its size."""
-    last = len(gains) - 1
-    best, low, high = -price, 1, 0  # no bin at all: the test "is missing"
-    run, start = 0.0, 1
-    for end in range(1, last + 1):
-        if run < -price:  # a lower bound here pays
-            run, start = -price, end
-        run += gains[end]
-        value = run if end == last and start > 1 else run - price
-        if value > best + _EPSILON:
-            best, low, high = value, start, end
-    for index in range(1, last + 1):
-        mask[index] = low <= index <= high
-    return best, 2.0 if low > 1 and high < last else 1.0
-
-
-@kernel
 def _best_categories(gains: np.ndarray, price: float, mask: np.ndarray) -> tuple[float, float]:
-    """As `_best_run`. A test names what it takes or what it leaves; the last bin has no name."""
+    """As `best_run`. A test names what it takes or what it leaves; the last bin has no name."""
     last = len(gains) - 1
     share = max(np.log2(last) / 4, 0.25)  # of a comparison: a name says more among many
     each = share * price
@@ -104,7 +87,7 @@ def reshape(
             if layout.categorical[feature]:
                 value, size = _best_categories(gains, price, trial)
             else:
-                value, size = _best_run(gains, price, trial)
+                value, size = best_run(gains, price, trial)
             trial[0] = gains[0] > GAP_SIZE * price
             if trial[0]:
                 value, size = value + gains[0] - GAP_SIZE * price, size + GAP_SIZE

@@ -197,9 +197,7 @@ class _Folds:
             for _ in range(passes):
                 trainer.advance(check)
             errors = trainer.model.squared_errors(trainer.row_factors(check), *hidden, check)
-            if (
-                settings.method != "paper"
-            ):  # its estimates are medians, so a number's error is absolute
+            if settings.method != "paper":  # it gives medians, so a number's error is absolute
                 np.sqrt(errors, out=errors, where=np.diff(self._starts)[hidden[1]] == 1)
             return errors.sum()
 

@@ -1,7 +1,7 @@
 """GreCon: take, each round, the best of the given concepts.
 
 R. Belohlavek and V. Vychodil, "Discovery of optimal factors in binary data via a novel method of
-matrix decomposition", 2010; scored as in `factor_score`. Of equal concepts, the one that has the
+matrix decomposition", 2010; scored as in `score`. Of equal concepts, the one that has the
 first attribute on which they differ wins, so the result does not depend on their order.
 
 A concept's gain can only fall, so its last known gain is a bound, and few need counting again.

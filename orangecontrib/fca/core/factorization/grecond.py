@@ -1,7 +1,7 @@
 """GreConD: grow one concept a round, by the attribute whose closure scores best.
 
 R. Belohlavek and V. Vychodil, "Discovery of optimal factors in binary data via a novel method of
-matrix decomposition", 2010; scored as in `factor_score`.
+matrix decomposition", 2010; scored as in `score`.
 
 The search is fast because most candidates are dismissed by an upper bound, and because
 - what a round's first step learns bounds the first step of every later round;

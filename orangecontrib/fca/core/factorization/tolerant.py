@@ -108,9 +108,8 @@ def _steadied(
     rivals = soft_intents(cells, intents, extents, np.random.default_rng(seed), lambda: callback(0))
     rival = assign_rows(cells, rivals), rivals
     is_near = _count_wrong(cells, *rival) <= _NEAR_TIE * _count_wrong(cells, extents, intents)
-    is_whole = count_inside(cells, *rival)[0].all() and len(np.unique(rivals, axis=0)) == len(
-        rivals
-    )
+    are_distinct = len(np.unique(rivals, axis=0)) == len(rivals)
+    is_whole = are_distinct and count_inside(cells, *rival)[0].all()
     return rival if is_near and is_whole else (extents, intents)
 
 

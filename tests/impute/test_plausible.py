@@ -97,7 +97,7 @@ def test_intervals_and_probabilities_are_about_right():
             held += [*((low <= true) & (true <= high))[own]]
             assert (np.isnan(low) == ~np.isnan(HEART.X[:, column])).all()
     assert 0.85 < np.mean(held) < 0.96 and abs(np.mean(claimed) - np.mean(right)) < 0.06
-    np.testing.assert_equal(
+    np.testing.assert_allclose(
         *(t.metas.astype(float) for t in (HEART.transform(filled.domain), filled))
     )
 

@@ -6,6 +6,8 @@ import numpy as np
 import pytest
 from Orange.data import Table
 
+from orangecontrib.fca import as_frame
+
 
 def load(path):
     content = path.read_bytes()
@@ -123,10 +125,75 @@ READINGS = {
 }
 
 
+def _context(context):
+    return [context.objects, context.attributes, context.to_array(), str(context.changes)]
+
+
+def _exploration(exploration):
+    answered = [exploration.answers, exploration.implications, exploration.counterexamples]
+    return [answered, exploration.question]
+
+
+def _options(*names):
+    return lambda settings: [getattr(settings, name) for name in names]
+
+
+def _frame():
+    return as_frame(rows()).drop(columns="diameter narrowing")
+
+
+def _classifier(estimator):
+    return [estimator.classes_, estimator.predict(_frame()), estimator.predict_proba(_frame())]
+
+
+def _transformer(estimator):
+    return [estimator.get_feature_names_out(), np.asarray(estimator.transform(_frame()))]
+
+
+def _uncertain_imputer(model):
+    verdicts = model.report(rows()).verdicts
+    return [model(rows()).X, verdicts, model.smooth(rows(), 2).X[:3], model.has_uncertainty]
+
+
+READINGS |= {
+    "context": _context,
+    "exploration": _exploration,
+    "neighbourhood": lambda near: [_lattice(near), near.centre],
+    "shared-scores": lambda scores: [_scores(scores), str(scores.left_out), scores.n_different],
+    "cell-experiment": lambda trials: [_experiment(trials), trials.cell_scores("accuracy")],
+    "tolerant-model": lambda model: [_factor_model(model), model.error, model.fullness],
+    "hypothesis-model": lambda model: [model.intents, model(rows()).X],
+    "uncertain-imputer": _uncertain_imputer,
+    "list": lambda model: [model.to_text(), model.to_sql(), model.deciding_rule(rows())],
+    "vote": lambda model: [model.out_of_bag_accuracy, list(model.importances.items())],
+    "weighted-rules": lambda model: [list(model.base.items()), model.matching_rules(rows())],
+    "estimator-list": _classifier,
+    "estimator-forest": _classifier,
+    "estimator-imputer": _transformer,
+    "estimator-factorizer": _transformer,
+    "estimator-features": _transformer,
+    "unfitted-forest": _options("max_rules", "n_covers", "seed"),
+    "unfitted-capped-learner": _options("pruning", "balance", "max_rules", "max_tests"),
+    "unfitted-hypotheses": _options("max_factors", "seed"),
+    "unfitted-tolerant": _options("algorithm", "n_factors", "seed"),
+    "unfitted-leaving-imputer": _options("leave", "use_metas", "use_class"),
+    "unfitted-where-possible": lambda replace: replace(zoo()).domain.attributes[0].name[:3],
+}
+
+
+def nearly(value):
+    """Equal to the plain value, but for what another processor's rounding does to its floats."""
+    if isinstance(value, list):
+        return [nearly(part) for part in value]
+    return pytest.approx(value, rel=1e-5, abs=2e-5) if isinstance(value, float) else value
+
+
 def plain(value):
     """As JSON holds it."""
     if isinstance(value, np.ndarray | np.generic):
         value = value.tolist()
+    if isinstance(value, dict):
+        return {key: plain(part) for key, part in value.items()}
     if isinstance(value, list | tuple):
         return [plain(part) for part in value]
     return round(value, 5) if isinstance(value, float) else value

@@ -2,6 +2,7 @@
 
 import ast
 import json
+from contextlib import contextmanager
 from importlib import import_module
 from pathlib import Path
 from xml.etree import ElementTree
@@ -12,14 +13,18 @@ from Orange.base import Model
 from Orange.data import Table
 
 from tests.canvas import open_workflow
-from tests.saved_results import READINGS, load, plain
+from tests.saved_results import READINGS, load, nearly, plain
 
 FIXTURES = Path(__file__).with_name("fixtures")
 RELEASED_NAMES = {
     "": "Scale Scaling BooleanFactors FactorExtend FactorReplace MFImputer hide_and_complete "
-    "concept_precision_recall hide_cells IntervalHypothesisTreeLearner ConceptLattice Implications",
+    "concept_precision_recall hide_cells IntervalHypothesisTreeLearner ConceptLattice Implications "
+    "read_context MisreadWarning ReadingWarning HypothesisForestLearner HypothesisFactors "
+    "FormalContext AttributeExploration ProgressBar as_table as_frame",
     ".core": "LimitError TooManyConcepts find_concepts factorize cover_relation canonical_basis "
-    "IntervalPatterns meet is_subsumed minimal_hypotheses luxenburger_basis",
+    "IntervalPatterns meet is_subsumed minimal_hypotheses luxenburger_basis Refusal",
+    ".estimators": "BooleanFactorizer FactorizationImputer HypothesisFeatures "
+    "HypothesisForestClassifier HypothesisListClassifier",
     ".scaling": "Scale Scaling",
     ".factors": "BooleanFactors FactorExtend FactorModel FactorReplace",
     ".impute": "MFImputer",
@@ -28,41 +33,54 @@ RELEASED_NAMES = {
     ".implications": "Implications",
     ".evaluation": "concept_precision_recall hide_and_complete hide_cells",
 }
-WITH_SAVED_SETTINGS = (
-    "Boolean Factors", "Concept Lattice", "Concept Precision/Recall", "Conceptual Scaling",
-    "Factor Extend/Replace", "Implications", "Interval Hypothesis Tree", "MF Imputer",
-)  # fmt: skip
+CHOSEN_FORMATS = {
+    "0.1": {
+        "burmeister.txt": (6, 18),
+        "conexp.xml": (6, 18),
+        "fimi.txt": (3, 4),
+        "galicia.txt": (2, 2),
+    },
+    "0.2": {"cross.csv": (2, 3), "pairs.csv": (3, 2)},
+}
+
+
+def saved(pattern):
+    paths = sorted(FIXTURES.glob(pattern))
+    ids = [f"{path.relative_to(FIXTURES).parts[0]}-{path.stem}" for path in paths]
+    return pytest.mark.parametrize("path", paths, ids=ids)
 
 
 def answers(model):
     """What a model makes of rows that it has not seen, some of which have gaps."""
     rows = Table("heart_disease")[[87, 166, 192, 266, 287, 300, 301, 302]]
-    return model(rows, Model.Probs) if isinstance(model, Model) else model(rows).X
+    predicts = isinstance(model, Model) and model.domain.class_var
+    return model(rows, Model.Probs) if predicts else model(rows).X
 
 
-@pytest.mark.parametrize("path", sorted(FIXTURES.glob("*/*.pkcls")), ids=lambda path: path.stem)
+def expected(path):
+    return json.loads(path.with_name("answers.json").read_text())[path.stem]
+
+
+@saved("*/*.pkcls")
 def test_saved_model(path):
-    expected = json.loads(path.with_name("answers.json").read_text())[path.stem]
-    np.testing.assert_allclose(answers(load(path)), expected, atol=1e-4)
+    np.testing.assert_allclose(answers(load(path)), expected(path), atol=1e-4)
 
 
-@pytest.mark.parametrize("name", READINGS)
-def test_saved_result(name):
-    path = FIXTURES / "0.1" / "results" / f"{name}.pkl"
-    expected = json.loads(path.with_name("answers.json").read_text())[name]
-    assert plain(READINGS[name](load(path))) == expected
+@saved("*/results/*.pkl")
+def test_saved_result(path):
+    assert plain(READINGS[path.stem](load(path))) == nearly(expected(path))
 
 
-def test_file_widgets_keep_their_chosen_formats():
-    path = FIXTURES / "0.1" / "chosen-formats" / "chosen-formats.ows"
+def test_every_reading_has_a_saved_result():
+    assert {path.stem for path in FIXTURES.glob("*/results/*.pkl")} == set(READINGS)
+
+
+@pytest.mark.parametrize("version, shapes", CHOSEN_FORMATS.items())
+def test_file_widgets_keep_their_chosen_formats(version, shapes):
+    path = FIXTURES / version / "chosen-formats" / "chosen-formats.ows"
     with open_workflow(path, trusted=True) as canvas:
         assert not canvas.errors()
-        assert {title: widget.data.X.shape for title, widget in canvas.widgets.items()} == {
-            "burmeister.txt": (6, 18),
-            "conexp.xml": (6, 18),
-            "fimi.txt": (3, 4),
-            "galicia.txt": (2, 2),
-        }
+        assert {title: widget.data.X.shape for title, widget in canvas.widgets.items()} == shapes
 
 
 @pytest.mark.parametrize("module", RELEASED_NAMES)
@@ -72,19 +90,37 @@ def test_released_names_import(module):
     assert set(names) <= set(imported.__all__) <= set(dir(imported))
 
 
-def test_saved_workflow():
-    path = FIXTURES / "0.1" / "every-widget.ows"
+@contextmanager
+def opened_whole(version):
+    """A release's workflow, once its links and our widgets' settings are seen to be as saved."""
+    path = FIXTURES / version / "every-widget.ows"
     document = ElementTree.parse(path)
-    titles = {node.get("id"): node.get("title") for node in document.iter("node")}
-    stored = {titles[node.get("node_id")]: node.text for node in document.iter("properties")}
+    stored = {node.get("node_id"): node.text for node in document.iter("properties")}
     with open_workflow(path) as canvas:
         assert not canvas.errors()
         assert len(canvas.scheme.links) == len(document.findall("links/link"))
-        for title in WITH_SAVED_SETTINGS:
-            widget = canvas.widgets[title]
-            settings = ast.literal_eval(stored[title])
+        for node in document.iterfind("nodes/node[@project_name='Orange3-FCA']"):
+            widget = canvas.widgets[node.get("title")]
+            settings = ast.literal_eval(stored[node.get("id")])
             del settings["__version__"]
             assert {name: getattr(widget, name) for name in settings} == settings
-        assert canvas.widgets["Boolean Factors"].list.selected() == [1]
-        assert canvas.widgets["Implications"].list.selected() == [0]
-        assert len(canvas.widgets["Concept Lattice"].view.selected) == 1
+        yield canvas.widgets
+
+
+def test_workflow_of_0_1():
+    with opened_whole("0.1") as widgets:
+        assert widgets["Boolean Factors"].list.selected() == [1]
+        assert widgets["Implications"].list.selected() == [0]
+        assert len(widgets["Concept Lattice"].view.selected) == 1
+
+
+def test_workflow_of_0_2():
+    with opened_whole("0.2") as widgets:
+        edited = widgets["Context Editor"].draft.context
+        assert (edited.objects, edited.attributes) == (["tea", "jam"], ["hot", "sweet", "cold"])
+        assert edited.to_array().tolist() == [[True, True, False], [False, True, False]]
+        exploration = widgets["Attribute Exploration"].found.exploration
+        assert exploration.counterexamples == {"ice": ["cold"]}
+        assert len(exploration.implications) == 1
+        assert len(widgets["Hypothesis Forest"].model.rules) <= 4
+        assert widgets["Concept Lattice"].view.drawing.dragged.any()

@@ -31,7 +31,8 @@ class Environment:
             shutil.copytree(ROOT / folder, place / folder, ignore=shutil.ignore_patterns(".*"))
 
     def test(self, *paths: str, launcher: tuple[str, ...] = ()) -> None:
-        run(*launcher, self.python, "-m", "pytest", "--quiet", *paths, cwd=self.place)
+        options = "--quiet", "-n", "auto", "--dist", "worksteal"
+        run(*launcher, self.python, "-m", "pytest", *options, *paths, cwd=self.place)
 
 
 def check_wheel(place: Path, dist: Path, options: argparse.Namespace) -> None:

@@ -27,7 +27,7 @@ class Environment:
         run(python, "-m", "venv", place / "venv")
         install = (self.python, "-m", "pip", "install", "--quiet")
         run(*install, *EXTRAS["test"], *requirements, cwd=place)
-        for folder in ("tests", "tools", "doc"):
+        for folder in ("tests", "tools", "doc", "benchmarks"):
             shutil.copytree(ROOT / folder, place / folder, ignore=shutil.ignore_patterns(".*"))
 
     def test(self, *paths: str, launcher: tuple[str, ...] = ()) -> None:

@@ -1,4 +1,5 @@
 from pathlib import Path
+from xml.etree import ElementTree
 
 import numpy as np
 import pytest
@@ -80,6 +81,13 @@ CHECKS = {
     "workbench.ows": check_workbench,
     "noisy-data.ows": check_noisy_data,
 }
+
+
+@pytest.mark.parametrize("path", sorted(FOLDER.glob("*.ows")), ids=lambda path: path.stem)
+def test_no_widget_of_an_example_takes_the_users_last_settings(path):
+    document = ElementTree.parse(path)
+    ours = {node.get("id") for node in document.iterfind("nodes/node[@project_name='Orange3-FCA']")}
+    assert ours and ours <= {stored.get("node_id") for stored in document.iter("properties")}
 
 
 def test_the_examples_are_listed_in_the_help_menu():

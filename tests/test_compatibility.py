@@ -12,6 +12,7 @@ import pytest
 from Orange.base import Model
 from Orange.data import Table
 
+from orangecontrib import fca
 from tests.canvas import open_workflow
 from tests.saved_results import READINGS, load, nearly, plain
 
@@ -88,6 +89,10 @@ def test_released_names_import(module):
     imported, names = import_module(f"orangecontrib.fca{module}"), RELEASED_NAMES[module].split()
     assert all(callable(getattr(imported, name)) for name in names)
     assert set(names) <= set(imported.__all__) <= set(dir(imported))
+
+
+def test_true_still_counts_as_one_factor():
+    assert len(fca.BooleanFactors(max_factors=True)(Table("zoo"))) == 1
 
 
 @contextmanager

@@ -28,7 +28,7 @@ class TooManyConcepts(LimitError):
 
 
 def check_whole(name: str, value: Any, lowest: int, highest: int | None = None) -> None:
-    is_whole = isinstance(value, Integral) and not isinstance(value, bool)
+    is_whole = isinstance(value, Integral)  # True too, which released programs may pass for 1
     if not (is_whole and lowest <= value and (highest is None or value <= highest)):
         span = f"from {lowest:,}" + ("" if highest is None else f" to {highest:,}")
         raise Refusal(f"{name} must be a whole number {span}, not {value!r}.")

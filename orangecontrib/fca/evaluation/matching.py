@@ -92,7 +92,8 @@ def _order(keys: Sequence[Hashable], others: Sequence[Hashable]) -> np.ndarray |
     """Where each key is among the `others`, if both hold the same."""
     if keys == others:
         return np.arange(len(keys))
-    return paired(keys, others)[1] if Counter(keys) == Counter(others) else None
+    places = paired(keys, others)[1]
+    return places if len(places) == len(keys) == len(others) else None
 
 
 def _different_rows(only_reference: list[str], only_estimated: list[str]) -> Refusal:

@@ -10,7 +10,7 @@ import numpy as np
 from ..jit import kernel
 
 NO_CAP = 2**40
-_EPSILON = 1e-9
+EPSILON = 1e-9
 _MAX_MOVES = 60  # a search takes about ten
 
 
@@ -39,7 +39,7 @@ def best_run(gains: np.ndarray, price: float, mask: np.ndarray) -> tuple[float, 
             run, start = -price, end
         run += gains[end]
         value = run if end == last and start > 1 else run - price
-        if value > best + _EPSILON:
+        if value > best + EPSILON:
             best, low, high = value, start, end
     for index in range(1, last + 1):
         mask[index] = low <= index <= high
@@ -51,7 +51,7 @@ def _best_subset(gains: np.ndarray, price: float, mask: np.ndarray) -> tuple[flo
     """As `best_run`, but with the cost. A test names the categories taken or those left out."""
     # Naming a value costs more among many, so that a column of identifiers is never worth it.
     each = price * min(np.log2(max(len(gains) - 1, 2)) / 4, 4.0)
-    base = max(price - each, _EPSILON)
+    base = max(price - each, EPSILON)
     taken, left = 0.0, 0.0
     for index in range(1, len(gains)):
         taken += max(gains[index] - each, 0.0)
@@ -124,7 +124,7 @@ def improve_box(
         for index in range(len(histogram)):
             histogram[index] = 0.0
 
-        best_rise, best_feature, best_cost = _EPSILON * total_weight, -1, 0.0
+        best_rise, best_feature, best_cost = EPSILON * total_weight, -1, 0.0
         for feature in range(len(costs)):
             if n_tests >= max_tests and not costs[feature]:
                 continue
@@ -145,9 +145,9 @@ def improve_box(
             else:
                 value, size = best_run(gains, price, mask)
                 cost = size * price
-            mask[0] = gains[0] > _EPSILON
+            mask[0] = gains[0] > EPSILON
             value += gains[0] * mask[0]
-            if untested >= value - _EPSILON:
+            if untested >= value - EPSILON:
                 value, cost = untested, 0.0
                 for index in range(len(mask)):
                     mask[index] = 1

@@ -5,11 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ..jit import kernel
-from .box_search import best_run
+from .box_search import EPSILON, best_run
 from .grid import Layout
 
 GAP_SIZE = 0.5  # what "or is missing" counts for, in comparisons
-_EPSILON = 1e-9
 _MAX_MOVES = 30  # most searches take under ten
 
 
@@ -70,7 +69,7 @@ def reshape(
             inside[n_inside] = near[n_near] = row
             n_inside += failures[row] == 0
             n_near += failures[row] == 1
-        best, best_rise, best_size = -1, _EPSILON, 0.0
+        best, best_rise, best_size = -1, EPSILON, 0.0
         for feature in range(n_features):
             column, gains = bins[feature], histogram[: layout.n_bins[feature]]
             allowed, trial = shape.allowed[layout.first[feature] :], trials[layout.first[feature] :]
@@ -91,7 +90,7 @@ def reshape(
             trial[0] = gains[0] > GAP_SIZE * price
             if trial[0]:
                 value, size = value + gains[0] - GAP_SIZE * price, size + GAP_SIZE
-            if untested >= value - _EPSILON:
+            if untested >= value - EPSILON:
                 value, size = untested, 0.0
                 for index in range(len(gains)):
                     trial[index] = 1

@@ -16,6 +16,7 @@ if hasattr(os, "geteuid") and os.geteuid() == 0:
     os.environ["QTWEBENGINE_DISABLE_SANDBOX"] = "1"  # it will not start as root otherwise
 
 import AnyQt.QtWebEngineWidgets  # noqa: E402, F401  (must precede the QApplication)
+import pytest  # noqa: E402
 from hypothesis import HealthCheck, settings  # noqa: E402
 from Orange.data import Table  # noqa: E402
 
@@ -29,3 +30,11 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.too_slow],
 )
 settings.load_profile("seeded")
+
+
+@pytest.fixture
+def brief_searches():
+    from tests.brief import searching_briefly  # not above: some tests' processes must lack numba
+
+    with searching_briefly():
+        yield

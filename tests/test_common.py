@@ -14,6 +14,8 @@ from orangecontrib.fca import estimators
 from tests.awkward import AWKWARD, ordinary, snapshot
 from tests.contexts import all_concepts
 
+pytestmark = pytest.mark.usefixtures("brief_searches")
+
 PREPROCESSORS = {
     "Scaling": fca.Scaling(),
     "Extend": fca.FactorExtend(fca.BooleanFactors("grecon")),

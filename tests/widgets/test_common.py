@@ -22,7 +22,10 @@ from tests.widgets.driving import WAIT, WIDGETS, Driver
 NO_CLASS = {"no class", "numeric class", "several classes", "only unknown classes", "one class"}
 WITHOUT_CONTENT = {"no rows", "no features", "all cells missing", "one row"}
 
-pytestmark = pytest.mark.parametrize("widget_class", WIDGETS)
+pytestmark = [
+    pytest.mark.parametrize("widget_class", WIDGETS),
+    pytest.mark.usefixtures("brief_searches"),
+]
 
 
 @pytest.fixture

@@ -1,0 +1,26 @@
+"""The same searches with less effort, for tests that do not ask how good the result is."""
+
+from contextlib import ExitStack, contextmanager
+from unittest.mock import patch
+
+from orangecontrib.fca.core.completion import fitting, search
+from orangecontrib.fca.core.diagram import additive, annealing
+from orangecontrib.fca.core.factorization import path, tolerant
+
+# Two of each, so that threads and the choice of the best still run.
+_EFFORT = [
+    (additive, {"_ATTEMPTS": 2, "_N_TEMPERATURES": 2}),
+    (annealing, {"_TEMPERATURES": annealing._TEMPERATURES[[0, -1]]}),
+    (fitting, {"_MOST_PAIRS": 1}),
+    (search, {"_BUDGETS": {method: work // 10 for method, work in search._BUDGETS.items()}}),
+    (path, {"_CHAINS": 2, "_WORK": path._WORK // 10, "_RIVAL_WORK": path._RIVAL_WORK // 10}),
+    (tolerant, {"_FINAL_CHAINS": 2, "_FINAL_WORK": tolerant._FINAL_WORK // 10}),
+]
+
+
+@contextmanager
+def searching_briefly():
+    with ExitStack() as patches:
+        for module, values in _EFFORT:
+            patches.enter_context(patch.multiple(module, **values))
+        yield

@@ -31,8 +31,8 @@ pytestmark = [
 @pytest.fixture
 def driver(monkeypatch):
     uncaught = []
+    Driver.setUpClass()  # first, since it resets the hook
     monkeypatch.setattr(sys, "excepthook", lambda _, error, __: uncaught.append(error))
-    Driver.setUpClass()
     yield (driver := Driver())
     driver.doCleanups()
     Driver.tearDownClass()

@@ -55,7 +55,7 @@ class Canvas:
         """Wait until no signal is under way and no widget works."""
         deadline, calm = time.monotonic() + seconds, 0
         while calm < 10:
-            run_events(25)
+            run_events(10)
             calm = 0 if self._busy() else calm + 1
             assert time.monotonic() < deadline, [n.title for n in self._busy()]
 

@@ -1,4 +1,5 @@
 import atexit
+import gc
 import os
 import shutil
 import tempfile
@@ -12,6 +13,9 @@ for _kind in ("CONFIG", "DATA", "CACHE"):
 # Kernels outlive a run, and only those that a test needs are compiled.
 os.environ.setdefault("NUMBA_CACHE_DIR", os.path.join(os.path.dirname(__file__), ".kernels"))
 os.environ.setdefault("ORANGE_FCA_PRECOMPILE", "0")
+# Each core has a worker, and an idle BLAS thread would spin on another's.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+gc.set_threshold(50_000)  # imports and the compiler make millions of objects that last
 if hasattr(os, "geteuid") and os.geteuid() == 0:
     os.environ["QTWEBENGINE_DISABLE_SANDBOX"] = "1"  # it will not start as root otherwise
 
@@ -30,6 +34,12 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.too_slow],
 )
 settings.load_profile("seeded")
+
+
+def pytest_collection_finish():
+    from tests.overhead import cut_overhead
+
+    cut_overhead()
 
 
 @pytest.fixture

@@ -11,6 +11,7 @@ from Orange.data import Table
 
 from orangecontrib import fca
 from orangecontrib.fca import core
+from tests.brief import searching_briefly
 from tests.small_tables import numeric_table
 
 
@@ -42,9 +43,12 @@ def exponential_cases():
     assert len(core.factorize(matrix, "fewest")) < len(core.factorize(matrix)) < 40
 
 
+@searching_briefly()
 def all_widgets_at_once():
+    from tests.overhead import cut_overhead
     from tests.widgets.driving import WIDGETS, Driver
 
+    cut_overhead()
     Driver.setUpClass()
     driver = Driver()
     widgets = [driver.create_widget(widget_class) for widget_class in 2 * WIDGETS]

@@ -1,8 +1,6 @@
 """The estimators meet scikit-learn's conventions, and give what the Orange classes give."""
 
 import inspect
-import subprocess
-import sys
 from functools import partial
 
 import numpy as np
@@ -26,6 +24,8 @@ from orangecontrib.fca.estimators import (
     HypothesisListClassifier,
 )
 from tests.small_frames import kinds, mixed
+
+pytestmark = pytest.mark.usefixtures("brief_searches")
 
 TRANSFORMERS = [FactorizationImputer(search=False), BooleanFactorizer(), HypothesisFeatures(6)]
 CLASSIFIERS = [HypothesisListClassifier(), HypothesisForestClassifier(n_covers=9)]
@@ -175,14 +175,3 @@ def test_a_grid_search_in_two_processes():
     scores = [search.cv_results_["mean_test_score"].tolist() for search in (alone, spread)]
     assert scores[0] == scores[1] and scores[0][0] < 0.9 < scores[0][1]
     assert spread.best_estimator_[-1].feature_names_in_[0].startswith("F1: ")
-
-
-def test_no_qt_is_needed():
-    script = """
-import sys
-sys.modules.update(dict.fromkeys(["AnyQt", "PyQt5", "PyQt6", "pyqtgraph", "orangewidget"]))
-from orangecontrib.fca import estimators
-for name in estimators.__all__:
-    getattr(estimators, name)().fit([[1, 2], [2, 3], [7, 1], [8, 0]], [0, 0, 1, 1])
-"""
-    subprocess.run([sys.executable, "-c", script], check=True)

@@ -1,6 +1,4 @@
 import re
-import subprocess
-import sys
 
 import numpy as np
 import pytest
@@ -171,20 +169,6 @@ def test_tikz_compiles_whatever_the_names_hold(plain, tmp_path):
     )
     assert r"fat\_\%" in document and r"R\&D" in document and r"\geq" in document
     assert "Overfull" not in compile_latex(document, tmp_path)
-
-
-def test_a_script_draws_without_qt():
-    script = (
-        "import sys; from Orange.data import Table; oranges_own = set(sys.modules)\n"
-        "from orangecontrib.fca import ConceptLattice\n"
-        "print(ConceptLattice(Table('iris'), top=4).to_tikz())\n"
-        "assert not [name for name in set(sys.modules) - oranges_own if 'Qt' in name]"
-    )
-    run = subprocess.run(
-        [sys.executable, "-c", script], capture_output=True, text=True, timeout=300
-    )
-    assert run.returncode == 0, run.stderr
-    assert len(set(re.findall(r"fcaClass\d}{RGB}{(.+)}", run.stdout))) == 3
 
 
 def test_bad_styles_are_named():

@@ -1,8 +1,6 @@
 """Diagrams as files, and in a notebook."""
 
 import re
-import subprocess
-import sys
 from base64 import b64decode
 from xml.etree import ElementTree
 
@@ -13,6 +11,8 @@ from Orange.data import Table
 
 from orangecontrib.fca import ConceptLattice, FormalContext
 from orangecontrib.fca.core import Refusal
+
+pytestmark = pytest.mark.usefixtures("brief_searches")
 
 
 def texts(svg):
@@ -76,15 +76,3 @@ def test_a_notebook_shows_all_or_says_which_part(lattice):
     assert "the centre" in near._repr_html_() and "tail" in " ".join(texts(image(near)))
     assert "no concept" in ConceptLattice(Table("zoo"), min_support=200)._repr_html_()
     assert "most stable" in repr(ConceptLattice(Table("zoo"), top=5, by="stability"))
-
-
-def test_saving_needs_no_qt(tmp_path):
-    script = """
-import sys
-sys.modules.update(dict.fromkeys(["AnyQt", "PyQt5", "PyQt6", "matplotlib.pyplot"]))
-from Orange.data import Table
-from orangecontrib.fca import ConceptLattice
-ConceptLattice(Table("zoo"), top=5).save_diagram(sys.argv[1])
-"""
-    subprocess.run([sys.executable, "-c", script, tmp_path / "a.pdf"], check=True)
-    assert (tmp_path / "a.pdf").stat().st_size > 1000

@@ -1,9 +1,11 @@
-"""In a new process: what the precompile jobs miss, of all kernels and of the widgets' work."""
+"""In a new process: what the precompile command misses, of all kernels and of the widgets' work."""
 
 import tests.conftest  # noqa: F401
 
 # isort: split
 import json
+import os
+import runpy
 from importlib import import_module
 from pkgutil import walk_packages
 
@@ -11,8 +13,10 @@ from numba.core.dispatcher import Dispatcher
 from Orange.data import Table
 
 from orangecontrib.fca import core
-from orangecontrib.fca.precompile.jobs import JOBS
+from orangecontrib.fca.precompile.child import SWITCH, start_compiling
 from tests.awkward import sparse
+from tests.brief import searching_briefly
+from tests.overhead import cut_overhead
 from tests.widgets.driving import WIDGETS, Driver
 
 
@@ -41,12 +45,14 @@ def use_widgets():
 
 if __name__ == "__main__":
     entries, kernels = entry_kernels()
-    for job in JOBS.values():
-        job()
+    cut_overhead()
+    runpy.run_module("orangecontrib.fca.precompile", run_name="__main__")
     never_called = sorted(f"{k.__module__}.{k.__name__}" for k in entries if not k.signatures)
     before = forms(kernels)
-    use_widgets()
+    with searching_briefly():
+        use_widgets()
     later = sorted(forms(kernels) - before)
-    print(
-        json.dumps({"entries": len(entries), "never called": never_called, "compiled later": later})
-    )
+    os.environ[SWITCH] = ""
+    start_compiling.cache_clear()  # the widgets asked while it was switched off
+    found = {"entries": len(entries), "never called": never_called, "compiled later": later}
+    print(json.dumps(found | {"starts a child": start_compiling() is not None}))

@@ -30,19 +30,15 @@ def python(*arguments, **environment):
     )
 
 
-def test_nothing_is_left_to_compile():
+def test_the_command_leaves_nothing_to_compile():
     run = python("-m", "tests.precompile.coverage")
     assert run.returncode == 0, run.stderr
+    assert "The kernels are in" in run.stdout
     found = json.loads(run.stdout.splitlines()[-1])
     assert found["entries"] > 20
     assert found["never called"] == []
     assert found["compiled later"] == []
-
-
-def test_a_finished_cache_starts_no_child():
-    assert "The kernels are in" in python("-m", "orangecontrib.fca.precompile").stdout
-    script = "from orangecontrib.fca.precompile.child import *; print(start_compiling())"
-    assert python("-c", script, ORANGE_FCA_PRECOMPILE="").stdout == "None\n"
+    assert not found["starts a child"]
 
 
 def test_a_folder_that_cannot_be_written_is_named(tmp_path):

@@ -15,6 +15,8 @@ from orangecontrib.fca.core import Refusal
 from orangecontrib.fca.tables.display import html_table
 from tests.saved_results import load
 
+pytestmark = pytest.mark.usefixtures("brief_searches")
+
 MARKUP = '<b>&"$x$'
 SAVED = Path(__file__).with_name("fixtures") / "0.1"
 

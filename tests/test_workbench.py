@@ -2,10 +2,14 @@
 
 from pathlib import Path
 
+import pytest
+
 from orangecontrib.fca import FormalContext, Implications, workflows
 from tests.canvas import open_workflow
 from tests.contexts import all_concepts
 from tests.widgets.context.editing import click_cell, give_counterexample, type_context
+
+pytestmark = pytest.mark.usefixtures("brief_searches")
 
 ATTRIBUTES = ["flies", "swims", "eggs", "fur"]
 WORLD = FormalContext.from_crosses(

@@ -13,6 +13,8 @@ from orangecontrib.fca.impute.saved import ApplyImputer, SavedImputer, imputer_i
 from tests.impute.test_impute import HEART, NAN, both_methods, table
 from tests.typed_tables import CROSSES, ROUTES, opened, typed
 
+pytestmark = pytest.mark.usefixtures("brief_searches")
+
 MASS, LENGTH = ContinuousVariable("mass"), ContinuousVariable("length")
 
 

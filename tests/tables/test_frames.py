@@ -20,6 +20,8 @@ from orangecontrib.fca.estimators import FactorizationImputer
 from tests.small_frames import kinds, mixed
 from tests.typed_tables import ATTRIBUTES, CROSSES, OBJECTS, typed
 
+pytestmark = pytest.mark.usefixtures("brief_searches")
+
 IMPUTER = fca.MFImputer(search=False)
 
 

@@ -58,10 +58,11 @@ def fresh_results(driver, widget_class, data, settings=None):
 
 @pytest.mark.parametrize("case", AWKWARD)
 def test_result_or_message_and_nothing_stale(driver, widget_class, case):
-    widget, data, earlier = driver.create_widget(widget_class), AWKWARD[case](), Table("iris")[::9]
+    widget, data = driver.create_widget(widget_class), AWKWARD[case]()
     before = snapshot(data)
-    driver.send_data(widget, earlier)
+    driver.send_data(widget, Table("iris")[::25])
     stale = driver.results(widget)
+    assert stale
     driver.send_data(widget, data)
     results = driver.results(widget)
 

@@ -5,6 +5,7 @@ from unittest.mock import patch
 from xml.etree import ElementTree
 
 import numpy as np
+import pytest
 from Orange.data import Table
 from Orange.preprocess import Impute, PreprocessorList, impute
 from Orange.widgets.tests.base import WidgetTest
@@ -12,6 +13,8 @@ from orangewidget.io import SvgFormat
 
 from orangecontrib.fca import Scaling, concept_precision_recall, hide_and_complete, hide_cells
 from orangecontrib.fca.widgets import owconceptprecisionrecall as module
+
+pytestmark = pytest.mark.usefixtures("brief_searches")
 
 
 class TestConceptPrecisionRecall(WidgetTest):

@@ -3,6 +3,7 @@ import pickle
 from unittest.mock import patch
 
 import numpy as np
+import pytest
 from Orange.data import Table
 from Orange.preprocess import Discretize
 from Orange.widgets.tests.base import WidgetTest
@@ -11,6 +12,8 @@ from orangecontrib.fca import BooleanFactors, FactorExtend, FactorReplace, Hypot
 from orangecontrib.fca.factors.settings import SUGGESTED_COUNT
 from orangecontrib.fca.widgets.owfactorextendreplace import REPLACE, OWFactorExtendReplace
 from tests.widgets.driving import WAIT
+
+pytestmark = pytest.mark.usefixtures("brief_searches")
 
 
 class TestOWFactorExtendReplace(WidgetTest):

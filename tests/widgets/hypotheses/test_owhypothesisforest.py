@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 from AnyQt.QtWidgets import QGraphicsTextItem
 from Orange.data import ContinuousVariable, Table
 from Orange.preprocess import Discretize
@@ -8,6 +9,8 @@ from orangecontrib.fca import HypothesisForestLearner
 from orangecontrib.fca.widgets.owhypothesisforest import OWHypothesisForest
 from tests.awkward import AWKWARD
 from tests.widgets.driving import WAIT
+
+pytestmark = pytest.mark.usefixtures("brief_searches")
 
 
 class TestOWHypothesisForest(WidgetTest):

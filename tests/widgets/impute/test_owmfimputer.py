@@ -13,6 +13,8 @@ from Orange.widgets.tests.base import WidgetTest
 from orangecontrib.fca import MFImputer, hide_cells
 from orangecontrib.fca.widgets.owmfimputer import OWMFImputer
 
+pytestmark = pytest.mark.usefixtures("brief_searches")
+
 WAIT = 120_000  # allows for compiling
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from unittest.mock import patch
 
 import numpy as np
+import pytest
 from AnyQt.QtCore import QEvent, QPointF, Qt
 from AnyQt.QtGui import QImage
 from AnyQt.QtTest import QTest
@@ -20,6 +21,8 @@ from orangecontrib.fca.widgets.lattice import job
 from tests.lattice.test_drawing import EVERY_VALUE, paper_hypotheses, paper_table, tolerant_factors
 from tests.lattice.test_lattice import as_table
 from tests.widgets.lattice.test_owconceptlattice import SMALL, WAIT, LatticeTest
+
+pytestmark = pytest.mark.usefixtures("brief_searches")
 
 CUBE = 1 - np.eye(3)
 

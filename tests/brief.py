@@ -5,19 +5,23 @@ from unittest.mock import patch
 
 from orangecontrib.fca.core.completion import fitting, search
 from orangecontrib.fca.core.diagram import additive, annealing
-from orangecontrib.fca.core.factorization import path, tolerant
+from orangecontrib.fca.core.factorization import path, soft, tolerant
 from orangecontrib.fca.core.intervals import lesson
 
-# Two of each, so that threads and the choice of the best still run.
+# Mostly two of each, so that threads and the choice of the best still run.
 _EFFORT = [
-    (additive, {"_ATTEMPTS": 2, "_N_TEMPERATURES": 2}),
-    (annealing, {"_TEMPERATURES": annealing._TEMPERATURES[[0, -1]]}),
+    (additive, {"_ATTEMPTS": 2, "_N_TEMPERATURES": 2, "_WORK": additive._WORK // 10}),
+    (
+        annealing,
+        {"_TEMPERATURES": annealing._TEMPERATURES[[0, -1]], "_WORK": annealing._WORK // 10},
+    ),
     (fitting, {"_MOST_PAIRS": 1}),
     (search, {"_BUDGETS": {method: work // 10 for method, work in search._BUDGETS.items()}}),
     (search, {"_PASSES": {method: passes[:2] for method, passes in search._PASSES.items()}}),
-    (search, {"_WIDE_PASSES": search._PASSES["posterior"][1]}),
+    (search, {"_WIDE_PASSES": search._PASSES["posterior"][1], "_ENOUGH_HIDDEN": 1}),
     (lesson, {"_COPIES": 300, "_TEACHING_COVERS": lesson._STARTING_COVERS}),
     (path, {"_CHAINS": 2, "_WORK": path._WORK // 10, "_RIVAL_WORK": path._RIVAL_WORK // 10}),
+    (soft, {"_WORK": soft._WORK // 10}),
     (tolerant, {"_FINAL_CHAINS": 2, "_FINAL_WORK": tolerant._FINAL_WORK // 10}),
 ]
 

@@ -112,6 +112,7 @@ def opened_whole(version):
         yield canvas.widgets
 
 
+@pytest.mark.usefixtures("brief_searches")
 def test_workflow_of_0_1():
     with opened_whole("0.1") as widgets:
         assert widgets["Boolean Factors"].list.selected() == [1]
@@ -119,6 +120,7 @@ def test_workflow_of_0_1():
         assert len(widgets["Concept Lattice"].view.selected) == 1
 
 
+@pytest.mark.usefixtures("brief_searches")
 def test_workflow_of_0_2():
     with opened_whole("0.2") as widgets:
         edited = widgets["Context Editor"].draft.context

@@ -90,6 +90,7 @@ def test_the_reconstruction_is_the_product_of_the_two_tables(algorithm):
 
 
 @pytest.mark.parametrize("preprocessor", [FactorExtend, FactorReplace])
+@pytest.mark.usefixtures("brief_searches")
 def test_tolerant_factors_as_features(preprocessor):
     zoo = Table("zoo")
     learner = TreeLearner(preprocessors=[preprocessor(BooleanFactors("tolerant", n_factors=6))])

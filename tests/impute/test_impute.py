@@ -30,6 +30,7 @@ def table(rows, features=None):
 
 
 @both_methods
+@pytest.mark.usefixtures("brief_searches")
 def test_keeps_known_cells_and_gives_values_that_columns_can_take(method):
     before, known = HEART.X.copy(), ~np.isnan(HEART.X)
     filled = MFImputer(method, search=False)(HEART)
@@ -43,6 +44,7 @@ def test_keeps_known_cells_and_gives_values_that_columns_can_take(method):
 
 
 @both_methods
+@pytest.mark.usefixtures("brief_searches")
 def test_each_new_row_is_completed_on_its_own(method):
     groups = {"groups": 3} if method == "posterior" else {}
     filled = MFImputer(method, search=False, **groups)(HEART[:200])
@@ -55,6 +57,7 @@ def test_each_new_row_is_completed_on_its_own(method):
     assert HEART[:0].transform(domain).X.shape == (0, 13)
 
 
+@pytest.mark.usefixtures("brief_searches")
 def test_depends_on_the_seed_but_not_on_the_class():
     classless = HEART.transform(Domain(HEART.domain.attributes))
     first, second = MFImputer(groups=3)(HEART), MFImputer(groups=3)(classless)
@@ -255,6 +258,7 @@ def test_reports_progress_and_can_be_cancelled(method):
         MFImputer(method)(HEART[:60], cancel)
 
 
+@pytest.mark.usefixtures("brief_searches")
 def test_blas_runs_on_one_thread_until_the_last_fit_ends():
     def threads():
         return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}

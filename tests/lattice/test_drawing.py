@@ -92,6 +92,7 @@ def test_hypotheses_that_the_scale_cannot_state_or_that_hold_no_row():
             hypothesis_marks(lattice, table)
 
 
+@pytest.mark.usefixtures("brief_searches")
 def test_hypotheses_over_categories_with_commas():
     domain = Domain([DiscreteVariable("v", ("a", "a, b", "b"))], DiscreteVariable("c", ("n", "y")))
     data = Table.from_list(domain, [[0, 0], [1, 1], [2, 0]])
@@ -101,6 +102,7 @@ def test_hypotheses_over_categories_with_commas():
     assert (lattice.intent(mark.concept), mark.tag) == (["v=a, b"], "H1: y")
 
 
+@pytest.mark.usefixtures("brief_searches")
 def test_tolerant_factors_mark_the_concept_most_like_them():
     lattice = ConceptLattice(as_table([[1, 1, 1, 0, 0]] * 3 + [[1, 0, 0, 0, 0], [0, 0, 0, 0, 1]]))
     intents = {

@@ -33,12 +33,14 @@ def forms(kernels):
 
 
 def use_widgets():
+    """Two of each at once."""
     Driver.setUpClass()
     driver = Driver()
-    for widget in map(driver.create_widget, WIDGETS):
-        for data in (Table("zoo"), Table("heart_disease"), Table("iris"), sparse()):
-            driver.send_data(widget, data)
-            driver.results(widget)
+    widgets = [driver.create_widget(widget_class) for widget_class in 2 * WIDGETS]
+    for tables in (Table("zoo"), Table("heart_disease")), (Table("iris"), sparse()):
+        for index, widget in enumerate(widgets):
+            driver.send_data(widget, tables[index // len(WIDGETS)])
+        assert all(driver.results(widget) for widget in widgets)
     driver.doCleanups()
     Driver.tearDownClass()
 

@@ -30,8 +30,9 @@ def python(*arguments, **environment):
     )
 
 
-def test_the_command_leaves_nothing_to_compile():
-    run = python("-m", "tests.precompile.coverage")
+def test_after_the_command_all_widgets_run_at_once_and_compile_nothing():
+    # Under this layer, a parallel kernel that two widgets enter aborts the process.
+    run = python("-m", "tests.precompile.coverage", NUMBA_THREADING_LAYER="workqueue")
     assert run.returncode == 0, run.stderr
     assert "The kernels are in" in run.stdout
     found = json.loads(run.stdout.splitlines()[-1])

@@ -5,6 +5,7 @@ from unittest.mock import patch
 from xml.etree import ElementTree
 
 import numpy as np
+import pytest
 from AnyQt.QtCore import QEvent, QPointF, Qt
 from AnyQt.QtGui import QMouseEvent
 from AnyQt.QtWidgets import QApplication
@@ -118,6 +119,7 @@ class TestOWConceptLattice(LatticeTest):
         np.testing.assert_allclose(self.widget.view.drawing.points, laid_out)
         assert not self.widget.kept
 
+    @pytest.mark.usefixtures("brief_searches")
     def test_a_large_lattice_says_what_is_left_out(self):
         self.widget = self.open(Table("zoo"))
         assert "27 of 357" in str(self.widget.Information.partial)
@@ -147,6 +149,7 @@ class TestOWConceptLattice(LatticeTest):
                 rects = np.vstack([labels, np.c_[drawing.points - cores, drawing.points + cores]])
                 assert overlapping(rects, rects).sum() == len(rects)
 
+    @pytest.mark.usefixtures("brief_searches")
     def test_factors_are_marked(self):
         zoo = Table("zoo")
         self.widget = widget = self.open(zoo)

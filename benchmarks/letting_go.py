@@ -1,6 +1,6 @@
 """Part of `startup`: delete each widget, and close its workflow, while it works on so many rows."""
 
-import tests.conftest  # noqa: F401  (no screen, and the user's settings stay as they are)
+import tests.environment  # noqa: F401  (no screen, and the user's settings stay as they are)
 
 # isort: split
 import json

@@ -1,30 +1,11 @@
-import atexit
-import gc
+"""The imports are late, since the process that only hands out the tests needs none of them."""
+
 import os
-import shutil
-import tempfile
+from importlib import import_module
 
-# Set before Qt and Orange load: tests need no screen and leave the user's settings alone.
-os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
-_home = tempfile.mkdtemp(prefix="fca-tests-")
-atexit.register(shutil.rmtree, _home, ignore_errors=True)
-for _kind in ("CONFIG", "DATA", "CACHE"):
-    os.environ[f"XDG_{_kind}_HOME"] = os.path.join(_home, _kind.lower())
-# Kernels outlive a run, and only those that a test needs are compiled.
-os.environ.setdefault("NUMBA_CACHE_DIR", os.path.join(os.path.dirname(__file__), ".kernels"))
-os.environ.setdefault("ORANGE_FCA_PRECOMPILE", "0")
-# Each core has a worker, and an idle BLAS thread would spin on another's.
-os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-gc.set_threshold(50_000)  # imports and the compiler make millions of objects that last
-if hasattr(os, "geteuid") and os.geteuid() == 0:
-    os.environ["QTWEBENGINE_DISABLE_SANDBOX"] = "1"  # it will not start as root otherwise
+import pytest
+from hypothesis import HealthCheck, settings
 
-import AnyQt.QtWebEngineWidgets  # noqa: E402, F401  (must precede the QApplication)
-import pytest  # noqa: E402
-from hypothesis import HealthCheck, settings  # noqa: E402
-from Orange.data import Table  # noqa: E402
-
-Table.LOCKING = True  # writing to an input table raises
 settings.register_profile(
     "seeded",
     derandomize=True,
@@ -36,15 +17,29 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+def pytest_collection():
+    import_module("tests.environment")
+
+
 def pytest_collection_finish():
     from tests.overhead import cut_overhead
 
     cut_overhead()
 
 
+@pytest.fixture(scope="session", autouse=True)
+def kernels(request, tmp_path_factory):
+    """Where a test will need all kernels anyway, no two workers compile the same ones."""
+    needs_all = any(item.get_closest_marker("all_kernels") for item in request.session.items)
+    if needs_all and "PYTEST_XDIST_WORKER" in os.environ:
+        from tests.overhead import compile_a_share
+
+        compile_a_share(tmp_path_factory.getbasetemp().parent)
+
+
 @pytest.fixture
 def brief_searches():
-    from tests.brief import searching_briefly  # not above: some tests' processes must lack numba
+    from tests.brief import searching_briefly
 
     with searching_briefly():
         yield

@@ -1,8 +1,9 @@
-"""Spare the tests work that is not the add-on's and that no test looks at."""
+"""Spare the tests work that no test looks at."""
 
 import gc
 import inspect
 import sys
+import warnings
 from functools import lru_cache
 
 from AnyQt.QtGui import QIcon
@@ -17,3 +18,17 @@ def cut_overhead():
     messagewidget.message_icon = lambda *_, **__: QIcon()
     # What has been imported stays, so the collector need not visit it again.
     gc.freeze()
+
+
+def compile_a_share(common_folder):
+    """Run each job of the precompile command that no other worker has taken."""
+    from orangecontrib.fca.precompile.jobs import JOBS
+
+    for name, job in JOBS.items():
+        try:
+            (common_folder / f"compiling {name}").mkdir()
+        except FileExistsError:
+            continue
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # about the made-up tables
+            job()

@@ -13,7 +13,7 @@ from tests.small_tables import numeric_table
 
 
 def in_new_process(function):
-    script = f"import tests.conftest, {__name__} as cases; cases.{function.__name__}()"
+    script = f"import tests.environment, {__name__} as cases; cases.{function.__name__}()"
     root = Path(__file__).parents[1]
     command = [sys.executable, "-c", script]
     return subprocess.run(command, cwd=root, timeout=900).returncode

@@ -96,7 +96,9 @@ def test_the_examples_are_listed_in_the_help_menu():
 
 
 @pytest.mark.parametrize("name", CHECKS)
-def test_example_runs_in_the_canvas(name):
+def test_example_runs_in_the_canvas(name, request):
+    if name == "incomplete-data.ows":  # its check does not judge the imputed values
+        request.getfixturevalue("brief_searches")
     with open_workflow(FOLDER / name) as canvas:
         assert not canvas.errors()
         assert canvas.scheme.annotations

@@ -1,6 +1,6 @@
 """Take the manual's pictures from the example workflows, in the real canvas."""
 
-import tests.conftest  # noqa: F401  (no screen, and the user's settings stay as they are)
+import tests.environment  # noqa: F401  (no screen, and the user's settings stay as they are)
 
 # isort: split
 from pathlib import Path

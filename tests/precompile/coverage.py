@@ -1,6 +1,6 @@
 """In a new process: what the precompile command misses, of all kernels and of the widgets' work."""
 
-import tests.conftest  # noqa: F401
+import tests.environment  # noqa: F401
 
 # isort: split
 import json

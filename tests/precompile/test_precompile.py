@@ -12,7 +12,7 @@ import pytest
 
 ROOT = Path(__file__).parents[2]
 PLACE_WIDGETS = """
-import tests.conftest, os, sys
+import tests.environment, os, sys
 from tests.canvas import application
 application()
 from orangecontrib.fca.widgets.owconceptualscaling import OWConceptualScaling
@@ -30,6 +30,7 @@ def python(*arguments, **environment):
     )
 
 
+@pytest.mark.all_kernels
 def test_after_the_command_all_widgets_run_at_once_and_compile_nothing():
     # Under this layer, a parallel kernel that two widgets enter aborts the process.
     run = python("-m", "tests.precompile.coverage", NUMBA_THREADING_LAYER="workqueue")

@@ -1,4 +1,4 @@
-"""Hard cases, each in a process of its own, since a failure would take the process down."""
+"""Hard cases, in a process of their own, since a failure would take the process down."""
 
 import subprocess
 import sys
@@ -10,13 +10,6 @@ import pytest
 from orangecontrib import fca
 from orangecontrib.fca import core
 from tests.small_tables import numeric_table
-
-
-def in_new_process(function):
-    script = f"import tests.environment, {__name__} as cases; cases.{function.__name__}()"
-    root = Path(__file__).parents[1]
-    command = [sys.executable, "-c", script]
-    return subprocess.run(command, cwd=root, timeout=900).returncode
 
 
 def exponential_cases():
@@ -42,4 +35,6 @@ def exponential_cases():
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs a cap on memory")
 def test_exponential_cases_end_under_a_4_gb_cap():
-    assert in_new_process(exponential_cases) == 0
+    script = f"import tests.environment, {__name__} as cases; cases.exponential_cases()"
+    run = subprocess.run([sys.executable, "-c", script], cwd=Path(__file__).parents[1], timeout=900)
+    assert run.returncode == 0

@@ -36,11 +36,12 @@ def use_widgets():
     """Two of each at once."""
     Driver.setUpClass()
     driver = Driver()
-    widgets = [driver.create_widget(widget_class) for widget_class in 2 * WIDGETS]
+    sets = [[driver.create_widget(widget_class) for widget_class in WIDGETS] for _ in range(2)]
     for tables in (Table("zoo"), Table("heart_disease")), (Table("iris"), sparse()):
-        for index, widget in enumerate(widgets):
-            driver.send_data(widget, tables[index // len(WIDGETS)])
-        assert all(driver.results(widget) for widget in widgets)
+        for widgets, data in zip(sets, tables, strict=True):
+            for widget in widgets:
+                driver.send_data(widget, data)
+        assert all(driver.results(widget) for widgets in sets for widget in widgets)
     driver.doCleanups()
     Driver.tearDownClass()
 
